@@ -20,6 +20,7 @@ type Status string
 
 // The statuses. Interrupted is Pipelark's own: the process died.
 const (
+	Queued      Status = "Queued"
 	InProgress  Status = "InProgress"
 	Succeeded   Status = "Succeeded"
 	Failed      Status = "Failed"
@@ -30,6 +31,9 @@ const (
 	Interrupted Status = "Interrupted"
 )
 
+// Unfinished reports whether more is to come.
+func (s Status) Unfinished() bool { return s == Queued || s == InProgress }
+
 // OutcomeUnknown is the error code of an attempt that may or may not have taken effect.
 const OutcomeUnknown = "OutcomeUnknown"
 
@@ -37,11 +41,21 @@ const OutcomeUnknown = "OutcomeUnknown"
 type Event struct {
 	At        time.Time     `json:"at"`
 	Started   *RunStart     `json:"runStarted,omitzero"`
+	Taken     *Take         `json:"runTaken,omitzero"`
 	Began     *AttemptStart `json:"attemptStarted,omitzero"`
 	Finished  *AttemptEnd   `json:"attemptEnded,omitzero"`
 	Iteration *Iteration    `json:"iteration,omitzero"`
 	Warning   *string       `json:"warning,omitzero"`
 	Ended     *RunEnd       `json:"runEnded,omitzero"`
+
+	// Sealed is stored with the event but apart from it, as by [Journal.Keep].
+	Sealed *Sealed `json:"-"`
+}
+
+// Sealed is an encrypted secret that a run needs if another process is to go on with it.
+type Sealed struct {
+	Name string
+	Box  []byte
 }
 
 // RunStart is the first event of every run.
@@ -50,7 +64,13 @@ type RunStart struct {
 	GroupID    string         `json:"runGroupId"` // shared by a run and its reruns
 	RerunOf    string         `json:"rerunOf,omitzero"`
 	Resumes    bool           `json:"resumes,omitzero"` // it goes on from the failures of that run
+	From       string         `json:"from,omitzero"`    // or from this activity of that run
 	Parent     string         `json:"parentRunId,omitzero"`
+	Caller     string         `json:"parentPipelineName,omitzero"`
+	Depth      int            `json:"depth,omitzero"`    // how many runs are above it
+	Queued     bool           `json:"queued,omitzero"`   // it waits until it is taken
+	Served     bool           `json:"served,omitzero"`   // a service goes on with it if its process dies
+	Detached   bool           `json:"detached,omitzero"` // a served child that its parent does not carry
 	Trigger    Trigger        `json:"invokedBy"`
 	Firing     *Firing        `json:"firing,omitzero"`
 	Part       string         `json:"part,omitzero"` // the one activity of a version 1 pipeline that runs
@@ -61,6 +81,19 @@ type RunStart struct {
 	// Definitions are the pipeline and its datasets as the run found them.
 	// The journal keeps each distinct text once, apart from the events.
 	Definitions []byte `json:"-"`
+}
+
+// Take is written when a process starts to carry a run: one that was queued,
+// or one that another process has left. It takes the place of that process's
+// next event, and so fences it off.
+type Take struct {
+	Host string `json:"host,omitzero"`
+
+	// Limit, unless 0, is how many runs of the pipeline may be in progress. If that
+	// many are, a queued run is refused with [ErrBusy]. With InOrder, the pipeline's
+	// earlier queued runs count too.
+	Limit   int  `json:"-"`
+	InOrder bool `json:"-"`
 }
 
 // Trigger is what started a run.
@@ -82,6 +115,7 @@ type Origin struct {
 	Limits        string            `json:"limits,omitzero"`
 	ARMParameters string            `json:"armParameters,omitzero"`
 	Connections   map[string]string `json:"connections,omitempty"` // from flags, by name; "" names that of --db
+	Scope         string            `json:"scope,omitzero"`        // where the environment and those connections lead
 }
 
 // AttemptID names one attempt of one iteration of an activity.
@@ -115,6 +149,7 @@ type AttemptEnd struct {
 	Output jsontext.Value `json:"output,omitzero"`
 	Masked bool           `json:"masked,omitzero"` // some of the output was secret
 	Error  *Failure       `json:"error,omitzero"`
+	Redone bool           `json:"redone,omitzero"` // a rerun did work inside it anew
 }
 
 // Failure is an activity's error, in Azure's shape.

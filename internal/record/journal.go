@@ -7,8 +7,12 @@ import (
 	"time"
 )
 
-// ErrNoRun means that the journal has no run with the id.
-var ErrNoRun = errors.New("no such run")
+// The refusals that a caller may act on.
+var (
+	ErrNoRun  = errors.New("no such run")
+	ErrFenced = errors.New("another process has taken the run over")
+	ErrBusy   = errors.New("the pipeline has as many runs in progress as its concurrency allows")
+)
 
 // A Journal keeps the events of runs. It is safe for concurrent use, also by
 // several processes.

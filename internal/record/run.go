@@ -10,6 +10,7 @@ type Run struct {
 	RunStart
 	RunEnd
 	Start, End time.Time
+	Events     int64 // how many have been folded
 	Warnings   []string
 	Attempts   []*Attempt  // in the order they started
 	Finished   []*Attempt  // in the order they ended
@@ -28,6 +29,7 @@ type Attempt struct {
 	*AttemptStart
 	Result     *AttemptEnd // its status is InProgress until it ends
 	Start, End time.Time
+	After      int // how many attempts had ended when it started
 }
 
 // NewRun returns the state of a run before its first event.
@@ -40,11 +42,16 @@ var inProgress = &AttemptEnd{Status: InProgress}
 // Apply folds the next event into r. It returns the attempt that the event
 // started or ended, if any.
 func (r *Run) Apply(e Event) *Attempt {
+	r.Events++
 	switch {
 	case e.Started != nil:
-		r.RunStart, r.Start = *e.Started, e.At
+		if r.RunStart, r.Start = *e.Started, e.At; r.Queued {
+			r.Status = Queued
+		}
+	case e.Taken != nil:
+		r.Status = InProgress
 	case e.Began != nil:
-		attempt := &Attempt{AttemptStart: e.Began, Result: inProgress, Start: e.At}
+		attempt := &Attempt{AttemptStart: e.Began, Result: inProgress, Start: e.At, After: len(r.Finished)}
 		r.Attempts = append(r.Attempts, attempt)
 		r.open[attempt.AttemptID] = attempt
 		return attempt
@@ -90,12 +97,16 @@ func (r *Run) abandonOpenAttempts() {
 		}
 		end := &AttemptEnd{AttemptID: attempt.AttemptID, Status: Interrupted}
 		if attempt.Effects {
-			end.Status = Failed
-			end.Error = &Failure{
-				Code: OutcomeUnknown, Type: "SystemError", Target: attempt.Name,
-				Message: "the process ended while this activity ran, so it may or may not have taken effect",
-			}
+			end.Status, end.Error = Failed, attempt.Lost()
 		}
 		r.finish(end, r.End)
+	}
+}
+
+// Lost returns the error of an attempt with effects whose process died.
+func (a *AttemptStart) Lost() *Failure {
+	return &Failure{
+		Code: OutcomeUnknown, Type: "SystemError", Target: a.Name,
+		Message: "the process ended while this activity ran, so it may or may not have taken effect",
 	}
 }
