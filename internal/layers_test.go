@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"table", "jsontree", "expr/*"},
 	{"trigger/calendar"},
 	{"expr", "sqldb", "filestore", "record", "config", "model", "entra"},
-	{"timeslice", "format"},
+	{"timeslice", "format", "record/sqljournal", "seal"},
 	{"sqldb/*", "filestore/*", "record/*", "format/*", "load", "output", "plan", "view", "connect/*"},
 	{"connect"},
 	{"activity"},
@@ -27,6 +27,10 @@ var layers = [][]string{
 	{"trigger"},
 	{"check"},
 	{"pipetest", "catalog", "trigger/backfill"},
+	{"workspace"},
+	{"service", "edit", "console"},
+	{"scheduler", "worker"},
+	{"server"},
 	{"cli"},
 }
 
