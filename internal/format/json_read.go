@@ -1,14 +1,13 @@
 package format
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"math/bits"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pipelark/pipelark/internal/table"
 	"github.com/pipelark/pipelark/internal/value"

@@ -1,10 +1,10 @@
 package pipetest
 
 import (
+	"encoding/json/jsontext"
 	"math/big"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/pipelark/pipelark/internal/value"

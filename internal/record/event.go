@@ -7,11 +7,11 @@
 package record
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 )
 

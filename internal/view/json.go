@@ -1,11 +1,10 @@
 package view
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pipelark/pipelark/internal/record"
 )

@@ -2,10 +2,10 @@ package view
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mattn/go-runewidth"
 
 	"github.com/pipelark/pipelark/internal/diag"

@@ -20,7 +20,7 @@ import (
 	"time"
 )
 
-const lintVersion = "v2.15.0"
+const lintVersion = "v2.16.0"
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
