@@ -11,6 +11,6 @@ import (
 // to the caller.
 func NewSpeller(r *jsontree.Reader, conversion jsontree.Node) func(table.Cell) string {
 	neutral := new(value.Builder).Merge(conversion.Value).Set("culture", value.Null).Value()
-	p := settings{Reader: r, Dataset: Dataset{Conversion: conversion.With(neutral)}}.spelling()
+	p := settings{Reader: r, Conversion: conversion.With(neutral)}.spelling()
 	return func(cell table.Cell) string { return string(p.append(nil, &cell)) }
 }

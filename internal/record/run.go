@@ -34,7 +34,7 @@ type Attempt struct {
 
 // NewRun returns the state of a run before its first event.
 func NewRun(id string) *Run {
-	return &Run{ID: id, RunEnd: RunEnd{Status: InProgress}, open: map[AttemptID]*Attempt{}, iterating: map[string]int{}}
+	return &Run{ID: id, Status: InProgress, open: map[AttemptID]*Attempt{}, iterating: map[string]int{}}
 }
 
 var inProgress = &AttemptEnd{Status: InProgress}

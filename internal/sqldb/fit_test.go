@@ -13,14 +13,14 @@ var plainRow = []struct {
 	column TableColumn
 	text   string
 }{
-	{TableColumn{Column: table.Column{Type: table.Int64}}, "-1234567"},
-	{TableColumn{Column: table.Column{Type: table.Int32}}, "2147483647"},
-	{TableColumn{Column: table.Column{Type: table.Decimal, Precision: 12, Scale: 2}}, "-10234.50"},
-	{TableColumn{Column: table.Column{Type: table.Double}}, "10234.571428571428"},
-	{TableColumn{Column: table.Column{Type: table.Boolean}}, "t"},
-	{TableColumn{Column: table.Column{Type: table.DateTimeOffset}, SecondDigits: 6}, "2024-02-29 23:59:59.123456+00"},
-	{TableColumn{Column: table.Column{Type: table.DateTime}, SecondDigits: 6}, "0001-10-31T00:00:00.5 +00:00"},
-	{TableColumn{Column: table.Column{Type: table.GUID}}, "6f9619ff-8b86-d011-b42d-00c04fc964ff"},
+	{TableColumn{Type: table.Int64}, "-1234567"},
+	{TableColumn{Type: table.Int32}, "2147483647"},
+	{TableColumn{Type: table.Decimal, Precision: 12, Scale: 2}, "-10234.50"},
+	{TableColumn{Type: table.Double}, "10234.571428571428"},
+	{TableColumn{Type: table.Boolean}, "t"},
+	{TableColumn{Type: table.DateTimeOffset, SecondDigits: 6}, "2024-02-29 23:59:59.123456+00"},
+	{TableColumn{Type: table.DateTime, SecondDigits: 6}, "0001-10-31T00:00:00.5 +00:00"},
+	{TableColumn{Type: table.GUID}, "6f9619ff-8b86-d011-b42d-00c04fc964ff"},
 }
 
 func TestPlainSpellingsConvertAsParseDoes(t *testing.T) {
@@ -62,7 +62,7 @@ func TestDecimalsRoundAndCompareExactly(t *testing.T) {
 			t.Fatalf("compare(%s, %s) = %d, want %d", a.Raw(), b.Raw(), got, want)
 		}
 		scale := r.IntN(4)
-		column, got := TableColumn{Column: table.Column{Precision: 3 + scale, Scale: scale}}, a
+		column, got := TableColumn{Precision: 3 + scale, Scale: scale}, a
 		want, _ := table.Parse(exactA.FloatString(scale), table.Decimal)
 		err := column.fitDecimal(&got)
 		if overflows := strings.Contains(want.Raw(), "1000"); (err != nil) != overflows || compare(got, want) != 0 {

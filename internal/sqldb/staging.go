@@ -32,7 +32,7 @@ func (l *Load) stage(ctx context.Context, target string) (*staging, error) {
 	if err != nil || len(keys) == 0 && !l.found.Indirect {
 		return nil, err
 	}
-	number := TableColumn{Column: table.Column{Name: numberColumn, Type: table.Int64}}
+	number := TableColumn{Name: numberColumn, Type: table.Int64}
 	number.Native = l.sql.ColumnType(number.Column)
 	s := &staging{target: target, keys: keys, columns: append(slices.Clone(l.options.Columns), number)}
 	s.names = ColumnNames(l.sql, l.options.Columns)

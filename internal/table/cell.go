@@ -68,29 +68,29 @@ type head struct {
 // BoolCell returns a Boolean.
 func BoolCell(b bool) Cell {
 	if b {
-		return Cell{head: head{typ: Boolean}, number: 1}
+		return Cell{typ: Boolean, number: 1}
 	}
-	return Cell{head: head{typ: Boolean}}
+	return Cell{typ: Boolean}
 }
 
 // IntCell returns an Int16, Int32 or Int64.
-func IntCell(t Type, n int64) Cell { return Cell{head: head{typ: t}, number: n} }
+func IntCell(t Type, n int64) Cell { return Cell{typ: t, number: n} }
 
 // FloatCell returns a Single or a Double.
 func FloatCell(t Type, f float64) Cell {
-	return Cell{head: head{typ: t}, number: int64(math.Float64bits(f))}
+	return Cell{typ: t, number: int64(math.Float64bits(f))}
 }
 
 // TextCell returns a cell of a type that is held as text: a String; a Decimal
 // as -?digits[.digits] without extra leading zeros; a GUID in lower case with
 // hyphens; Bytes as they are; or valid JSON.
-func TextCell(t Type, text string) Cell { return Cell{head: head{typ: t}, text: text} }
+func TextCell(t Type, text string) Cell { return Cell{typ: t, text: text} }
 
 // TimeCell returns a DateTimeOffset, which keeps when's instant and offset, or
 // a DateTime or Date, which keep its wall clock.
 func TimeCell(t Type, when time.Time) Cell {
 	_, offset := when.Zone()
-	c := Cell{head: head{typ: t, nanos: int32(when.Nanosecond())}, number: when.Unix()}
+	c := Cell{typ: t, nanos: int32(when.Nanosecond()), number: when.Unix()}
 	if t == DateTimeOffset {
 		c.offset = int16(offset / 60)
 	} else {
@@ -100,7 +100,7 @@ func TimeCell(t Type, when time.Time) Cell {
 }
 
 // SpanCell returns a Timespan.
-func SpanCell(span time.Duration) Cell { return Cell{head: head{typ: Timespan}, number: int64(span)} }
+func SpanCell(span time.Duration) Cell { return Cell{typ: Timespan, number: int64(span)} }
 
 // Type returns the type of the value, or Null.
 func (c Cell) Type() Type { return c.typ }

@@ -78,12 +78,10 @@ func (r *reader) tumbling(n jsontree.Node) *Series {
 	grid := calendar.NewGrid(start, 0, frequency, r.Int(r.Require(n.Get("interval")), 1, 1, mostInterval))
 	return &Series{
 		// A last window that would pass the end does not run.
-		Windows: calendar.Windows{Grid: grid, Active: calendar.Range{End: grid.Cell(end)}, Delay: readSpan(&r.Reader, n.Get("delay"), 0, math.MaxInt64, "a time of zero or more")},
-		Pace: model.Pace{
-			Concurrency:   r.Int(n.Get("maxConcurrency"), 1, 1, mostConcurrency),
-			Retries:       r.Int(n.Get("retryPolicy", "count"), 0, 0, math.MaxInt32),
-			RetryInterval: time.Duration(r.Int(n.Get("retryPolicy", "intervalInSeconds"), defaultRetrySeconds, 0, mostRetrySeconds)) * time.Second,
-		},
+		Grid: grid, Active: calendar.Range{End: grid.Cell(end)}, Delay: readSpan(&r.Reader, n.Get("delay"), 0, math.MaxInt64, "a time of zero or more"),
+		Concurrency:   r.Int(n.Get("maxConcurrency"), 1, 1, mostConcurrency),
+		Retries:       r.Int(n.Get("retryPolicy", "count"), 0, 0, math.MaxInt32),
+		RetryInterval: time.Duration(r.Int(n.Get("retryPolicy", "intervalInSeconds"), defaultRetrySeconds, 0, mostRetrySeconds)) * time.Second,
 	}
 }
 

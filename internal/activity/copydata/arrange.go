@@ -100,7 +100,7 @@ func inPlace(targets []target) ([]target, error) {
 			continue
 		}
 		for len(placed) < t.to.ordinal {
-			placed = append(placed, target{Column: table.Column{Name: "Prop_" + strconv.Itoa(len(placed))}, pick: -1})
+			placed = append(placed, target{Name: "Prop_" + strconv.Itoa(len(placed)), pick: -1})
 		}
 		if placed[t.to.ordinal-1].to.ordinal != 0 {
 			return nil, fmt.Errorf("the mapping writes column %d of the sink twice", t.to.ordinal)

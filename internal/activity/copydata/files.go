@@ -49,7 +49,7 @@ type fileSink struct {
 }
 
 func readFileSink(env *activity.Env, settings, dataset, translator jsontree.Node) *fileSink {
-	s := &fileSink{env: env, drafts: drafts{Location: fileset.Locate(env, dataset)}, asText: env.Bool(translator.Get("mapComplexValuesToString"), false)}
+	s := &fileSink{env: env, Location: fileset.Locate(env, dataset), asText: env.Bool(translator.Get("mapComplexValuesToString"), false)}
 	s.format = format.NewSink(&env.Reader, format.Dataset{
 		Type: dataset.Get("type"), Properties: dataset.Get("typeProperties"), Settings: settings.Get("formatSettings"),
 		Conversion: translator.Get("typeConversionSettings"),

@@ -91,12 +91,12 @@ func readField(env *activity.Env, n jsontree.Node) field {
 }
 
 func pathField(at jsontree.Node, path source.Path) field {
-	return field{Column: table.Column{Name: path.Name()}, at: at, path: &path}
+	return field{Name: path.Name(), at: at, path: &path}
 }
 
 // readColumnMappings reads the older {"a": "b"} and "a: b, c: d".
 func (m *mapping) readColumnMappings(n jsontree.Node) {
-	named := func(name string) field { return field{Column: table.Column{Name: strings.TrimSpace(name)}, at: n} }
+	named := func(name string) field { return field{Name: strings.TrimSpace(name), at: n} }
 	if n.IsPending() {
 		return
 	}

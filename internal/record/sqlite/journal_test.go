@@ -38,13 +38,13 @@ func must(t *testing.T, err error) {
 func opening(parent string) []record.Event {
 	return []record.Event{
 		{At: noon, Started: &record.RunStart{Pipeline: "Load", Parent: parent, Parameters: []byte(`{"n":9007199254740993}`)}},
-		{At: noon, Began: &record.AttemptStart{AttemptID: record.AttemptID{Path: "Get"}, Name: "Get", Effects: true}},
+		{At: noon, Began: &record.AttemptStart{Path: "Get", Name: "Get", Effects: true}},
 	}
 }
 
 func closing(output string) []record.Event {
 	return []record.Event{
-		{At: noon, Finished: &record.AttemptEnd{AttemptID: record.AttemptID{Path: "Get"}, Status: record.Succeeded, Output: []byte(output)}},
+		{At: noon, Finished: &record.AttemptEnd{Path: "Get", Status: record.Succeeded, Output: []byte(output)}},
 		{At: noon, Ended: &record.RunEnd{Status: record.Succeeded}},
 	}
 }

@@ -65,7 +65,7 @@ func (c *call) plan(on *conn) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, s := &plan{parameters: c.parameters}, statement{survey: survey{verb: "CALL"}}
+	p, s := &plan{parameters: c.parameters}, statement{verb: "CALL"}
 	items := make([]string, len(signature))
 	for position, f := range signature {
 		i := c.list.Find(f.name)

@@ -36,7 +36,7 @@ type surveyor struct {
 
 func surveyOf(syntax *sqldb.Syntax, statement sqldb.Statement) survey {
 	s := syntax.Scan(statement.Text)
-	v := surveyor{survey: survey{Statement: statement, definition: isDefinition(*s), compound: isCompound(*s)}}
+	v := surveyor{Statement: statement, definition: isDefinition(*s), compound: isCompound(*s)}
 	head := *s
 	if v.verb = strings.ToUpper(nextWord(&head).Text); v.verb == "CALL" {
 		for more := true; more; more = head.Accept(".") {

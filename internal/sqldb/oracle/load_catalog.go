@@ -36,7 +36,7 @@ func (s *session) Describe(ctx context.Context, t sqldb.Table) (sqldb.Descriptio
 	rows, err := sqldb.Select(ctx, Dialect{}, s, columnsSQL, d.Name, d.Schema)
 	for _, row := range rows {
 		c := sqldb.TableColumn{
-			Column: table.Column{Name: row[0].Raw(), Type: typeNamed(row[1].Raw())}, Native: row[1].Raw(),
+			Name: row[0].Raw(), Type: typeNamed(row[1].Raw()), Native: row[1].Raw(),
 			Nullable: row[2].Raw() == "Y", Identity: row[3].Raw() == "YES", Generated: row[4].Raw() == "YES",
 			Length: sqldb.Number(row[7]), PrimaryKey: sqldb.Number(row[8]) > 0,
 		}

@@ -40,7 +40,7 @@ SELECT name, type, "notnull", hidden > 1, pk > 0, pk > 0 AND upper(type) = 'INTE
 FROM pragma_table_xinfo(@a1) WHERE hidden <> 1 ORDER BY cid`
 
 func (s *session) Describe(ctx context.Context, t sqldb.Table) (sqldb.Description, error) {
-	d := sqldb.Description{Table: sqldb.Table{Name: flatName(t)}}
+	d := sqldb.Description{Name: flatName(t)}
 	rows, err := sqldb.Select(ctx, Dialect{}, s, columnsSQL, d.Name)
 	for _, row := range rows {
 		column := sqldb.TableColumn{

@@ -47,8 +47,8 @@ func (s *session) Describe(ctx context.Context, t sqldb.Table) (sqldb.Descriptio
 	for _, row := range rows {
 		c := sqldb.TableColumn{
 			Native: row[1].Raw(), Nullable: row[5].Bool(), Identity: row[6].Bool(), Generated: row[7].Bool(), PrimaryKey: row[8].Bool(),
-		}
-		c.Name = row[0].Raw()
+
+			Name: row[0].Raw()}
 		detail := limit(&c, max(int(row[2].Int()), 0), int(row[3].Int()), int(row[4].Int()), int(row[9].Int()))
 		// Without an error, Babelfish misreads the shorter forms of a decimal and drops a microsecond from some times.
 		if detail.babelfish = row[10].Bool(); detail.babelfish && strings.HasPrefix(c.Native, "decimal") {

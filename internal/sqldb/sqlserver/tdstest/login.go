@@ -63,7 +63,7 @@ func (s *Server) negotiate(c *conn) bool {
 		return true
 	}
 	c.send(packetReply, statusLast, append([]byte(encryptionOption), encryptionRequired))
-	tunnel := &handshakeTunnel{conn: conn{Conn: c.Conn}}
+	tunnel := &handshakeTunnel{Conn: c.Conn}
 	secure := tls.Server(tunnel, s.tls)
 	err := secure.Handshake()
 	tunnel.done, c.Conn = true, secure
