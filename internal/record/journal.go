@@ -12,23 +12,26 @@ var (
 	ErrNoRun  = errors.New("no such run")
 	ErrFenced = errors.New("another process has taken the run over")
 	ErrBusy   = errors.New("the pipeline has as many runs in progress as its concurrency allows")
+	ErrRerun  = errors.New("another process has meanwhile rerun the run")
 )
 
 // A Journal keeps the events of runs. It is safe for concurrent use, also by
 // several processes.
 type Journal interface {
-	// Append stores all of the batches durably, or none. It fails if another
-	// writer has taken a batch's place in its run, which fences a stale one.
+	// Append stores all of the batches durably, or none. It fails with [ErrFenced]
+	// if a batch's place is taken or its run has ended, which fences a stale writer.
+	// A start may be refused with [ErrFired], [ErrBusy] or [ErrRerun], and a [Take]
+	// with [ErrBusy]. A Take is the first event of its batch, or follows the start.
 	Append(context.Context, []Batch) error
 
 	// Events yields a run's events in order. A run whose process has died ends
-	// with the status [Interrupted].
+	// with the status [Interrupted], unless it is served.
 	Events(ctx context.Context, id string) iter.Seq2[Event, error]
 
 	// Definitions returns the [RunStart.Definitions] of a run.
 	Definitions(ctx context.Context, id string) ([]byte, error)
 
-	// Runs lists runs, the newest first.
+	// Runs lists runs. It fails with [ErrCursor] if [Filter.After] is malformed.
 	Runs(context.Context, Filter) ([]Summary, error)
 
 	// Firings lists the firings of one key from the first time to the last, in order.
@@ -42,7 +45,7 @@ type Journal interface {
 	// RequestCancel asks the process that carries a run to cancel it.
 	RequestCancel(ctx context.Context, id string) error
 
-	// CancelRequests lists this process's unfinished runs that are to be cancelled.
+	// CancelRequests lists the unfinished runs that are to be cancelled, whoever carries them.
 	CancelRequests(context.Context) ([]string, error)
 
 	Close() error
@@ -53,28 +56,6 @@ type Batch struct {
 	Run    string
 	Next   int64 // how many events the run has before these
 	Events []Event
-}
-
-// A Filter selects runs. Empty fields select all.
-type Filter struct {
-	IDPrefix string
-	Pipeline string // in any case
-	Status   Status
-	RerunOf  string
-	TopLevel bool // leave out child runs
-	Limit    int
-}
-
-// A Summary is one line of history.
-type Summary struct {
-	ID       string    `json:"runId"`
-	Pipeline string    `json:"pipelineName"`
-	Status   Status    `json:"status"`
-	Message  string    `json:"message"`
-	Start    time.Time `json:"runStart"`
-	End      time.Time `json:"runEnd,omitzero"`
-	Parent   string    `json:"parentRunId,omitzero"`
-	RerunOf  string    `json:"rerunOf,omitzero"`
 }
 
 // Read folds a run's events.
