@@ -1,0 +1,83 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/pipelark/pipelark/internal/value"
+	"github.com/pipelark/pipelark/internal/view"
+)
+
+const maxBodyBytes = 16 << 20
+
+// readBody returns a request's body without a byte-order mark, which PowerShell adds.
+func readBody(r *http.Request) (body []byte, err error) {
+	if r.ContentLength <= maxBodyBytes {
+		body, err = io.ReadAll(r.Body)
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || r.ContentLength > maxBodyBytes {
+		return nil, refuse(http.StatusRequestEntityTooLarge, "RequestEntityTooLarge", "the body is over the limit of %d MiB", maxBodyBytes>>20)
+	}
+	if err != nil {
+		return nil, badRequest("the body could not be read: %v", err)
+	}
+	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
+}
+
+// readObject reads a body that is a JSON object. An empty body gives null.
+func readObject(r *http.Request) (value.Value, error) {
+	body, err := readBody(r)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+		return value.Null, err
+	}
+	object, err := value.Parse(body)
+	if err != nil {
+		return value.Null, badRequest("the body is not valid JSON: %v", err)
+	}
+	if !object.IsNull() && object.Kind() != value.KindObject {
+		return value.Null, badRequest("the body must be a JSON object")
+	}
+	return object, nil
+}
+
+// decode reads a body into a struct, and refuses members that it lacks. An empty
+// body changes nothing. A field of type [value.Value] or [jsontext.Value] keeps every digit.
+func decode(r *http.Request, into any) error {
+	object, err := readObject(r) // for its limit on nesting
+	if err != nil || object.IsNull() {
+		return err
+	}
+	err = json.Unmarshal(object.AppendJSON(nil), into, json.RejectUnknownMembers(true),
+		json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *value.Value) (err error) {
+			*v, err = value.Decode(dec)
+			return err
+		})))
+	misfit, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	member := strings.TrimPrefix(string(misfit.JSONPointer), "/")
+	if errors.Is(err, json.ErrUnknownName) {
+		return badRequest("the body has an unknown member '%s'", member)
+	}
+	return badRequest("'%s' in the body is of the wrong type or form", member)
+}
+
+// reply answers with 200 and JSON.
+func reply(w http.ResponseWriter, body any) error { return replyWith(w, http.StatusOK, body) }
+
+func replyWith(w http.ResponseWriter, status int, body any) error {
+	var text bytes.Buffer // so that a failure can still be reported as one
+	if err := view.JSON(&text, body, false); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(status)
+	_, err := text.WriteTo(w)
+	return err
+}
