@@ -18,6 +18,7 @@ import (
 	"github.com/pipelark/pipelark/internal/trigger/backfill"
 	"github.com/pipelark/pipelark/internal/value"
 	"github.com/pipelark/pipelark/internal/view"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 // More windows than this are usually a slip in a start time.
@@ -49,7 +50,7 @@ is still running. Whatever is certain to go wrong stops it before the first wind
 			if err != nil {
 				return err
 			}
-			defer w.engine.Connections.Close()
+			defer w.Close()
 			return o.backfill(cmd.Context(), w, name)
 		},
 	}
@@ -63,8 +64,8 @@ is still running. Whatever is certain to go wrong stops it before the first wind
 	return cmd
 }
 
-func (o *backfillOptions) backfill(ctx context.Context, w *workspace, name string) error {
-	triggers, err := w.windowed(name)
+func (o *backfillOptions) backfill(ctx context.Context, w *workspace.Workspace, name string) error {
+	triggers, err := windowed(w, name)
 	if err != nil {
 		return err
 	}
@@ -72,10 +73,10 @@ func (o *backfillOptions) backfill(ctx context.Context, w *workspace, name strin
 		return err
 	}
 	// History is started only once there is something to record.
-	h, err := o.history.open(ctx, w.origin.Path)
+	h, err := o.history.open(ctx, w.Origin.Path)
 	if err == nil {
 		defer h.Close()
-		w.engine.Journal = h
+		w.Engine.Journal = h
 	} else if !errors.Is(err, errNoHistory) {
 		return err
 	}
@@ -98,15 +99,15 @@ func (o *backfillOptions) backfill(ctx context.Context, w *workspace, name strin
 
 // windowed returns the tumbling trigger with a name, or the activities of the
 // version 1 pipeline. The name may be empty if there is only one of either.
-func (w *workspace) windowed(name string) (trigger.Triggers, error) {
-	all := w.triggers()
+func windowed(w *workspace.Workspace, name string) (trigger.Triggers, error) {
+	all := w.Triggers()
 	var names []string
 	for _, t := range all {
 		if t.Series != nil && !slices.Contains(names, backfillName(t)) {
 			names = append(names, backfillName(t))
 		}
 	}
-	if name = cmp.Or(name, w.Pipeline); name == "" && len(names) == 1 {
+	if name = cmp.Or(name, w.Source.Pipeline); name == "" && len(names) == 1 {
 		name = names[0]
 	}
 	if t := all.Find(name); t != nil && t.Problems.Err() != nil {
@@ -119,10 +120,10 @@ func (w *workspace) windowed(name string) (trigger.Triggers, error) {
 	} else if p != nil && p.Slicing != nil {
 		return slices.DeleteFunc(all, func(t *trigger.Trigger) bool { return t.Type != trigger.Slices || backfillName(t) != p.Name }), nil
 	}
-	return nil, w.whyNotWindowed(name, names, all)
+	return nil, whyNotWindowed(w, name, names, all)
 }
 
-func (w *workspace) whyNotWindowed(name string, names []string, all trigger.Triggers) error {
+func whyNotWindowed(w *workspace.Workspace, name string, names []string, all trigger.Triggers) error {
 	// A file that cannot be read may hold the one that is meant.
 	var unread diag.List
 	for _, resource := range slices.Concat(w.Factory.Pipelines, w.Factory.Triggers) {
@@ -139,7 +140,7 @@ func (w *workspace) whyNotWindowed(name string, names []string, all trigger.Trig
 	case unread.Err() != nil:
 		return unread
 	case len(names) == 0:
-		return fmt.Errorf("%s has no tumbling window trigger and no version 1 pipeline; use 'pipelark run' for other pipelines", w.origin.Path)
+		return fmt.Errorf("%s has no tumbling window trigger and no version 1 pipeline; use 'pipelark run' for other pipelines", w.Origin.Path)
 	case name == "":
 		return fmt.Errorf("name the trigger or version 1 pipeline to backfill: %s", diag.Enumerate(names))
 	}
@@ -179,7 +180,7 @@ func (o *backfillOptions) checkTriggers(triggers trigger.Triggers) error {
 }
 
 // prepare finds the windows and rehearses them.
-func (o *backfillOptions) prepare(ctx context.Context, w *workspace, triggers trigger.Triggers) (*backfill.Backfill, error) {
+func (o *backfillOptions) prepare(ctx context.Context, w *workspace.Workspace, triggers trigger.Triggers) (*backfill.Backfill, error) {
 	arguments, err := o.parameters.read(value.String)
 	if err != nil {
 		return nil, err
@@ -191,7 +192,7 @@ func (o *backfillOptions) prepare(ctx context.Context, w *workspace, triggers tr
 	if o.yes {
 		options.Most = backfill.MostWindows
 	}
-	b, err := backfill.New(ctx, w.engine, triggers, options)
+	b, err := backfill.New(ctx, w.Engine, triggers, options)
 	if count, ok := errors.AsType[backfill.TooMany](err); ok && count > backfill.MostWindows {
 		return nil, fmt.Errorf("%w, and the limit is %d; take fewer with --from and --to", err, backfill.MostWindows)
 	} else if ok {
@@ -207,9 +208,9 @@ func (o *backfillOptions) prepare(ctx context.Context, w *workspace, triggers tr
 	return b, nil
 }
 
-func runBackfill(ctx context.Context, w *workspace, h *history, b *backfill.Backfill) error {
+func runBackfill(ctx context.Context, w *workspace.Workspace, h *history, b *backfill.Backfill) error {
 	bar := view.NewBar(os.Stderr, styleOf(os.Stderr), widthOf(os.Stderr), len(windowsThat(b, backfill.Due)))
-	w.engine.Journal, w.engine.Observe, b.Origin = h, bar.Observe, h.storedOrigin(w.origin)
+	w.Engine.Journal, w.Engine.Observe, b.Origin = h, bar.Observe, h.storedOrigin(w.Origin)
 	unrecorded := b.Run(ctx, func(window *backfill.Window) { bar.End(windowLabel(window), window.Status, window.Run) })
 	bar.Stop()
 	if err := cmp.Or(unrecorded, printBackfill(h, b)); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/trigger/backfill"
 	"github.com/pipelark/pipelark/internal/view"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 // The report of a backfill lists so many of the windows that did not succeed.
@@ -101,7 +102,7 @@ func printBackfill(h *history, b *backfill.Backfill) (err error) {
 	return err
 }
 
-func printBackfillDryRun(w *workspace, b *backfill.Backfill, asJSON bool) error {
+func printBackfillDryRun(w *workspace.Workspace, b *backfill.Backfill, asJSON bool) error {
 	if asJSON {
 		return printWindowsJSON(b)
 	}
@@ -117,7 +118,7 @@ func printBackfillDryRun(w *workspace, b *backfill.Backfill, asJSON bool) error 
 		}
 		shown = window.Trigger
 		fmt.Fprintf(&work, "\nThe work for %s:\n\n", windowLabel(window))
-		writePreviews(&work, w.engine.Rehearse(request, true).Steps, "")
+		writePreviews(&work, w.Engine.Rehearse(request, true).Steps, "")
 	}
 	return printText("Dry run. Nothing is sent.\n\n" + windowReport(b, len(b.Windows)) + diag.Printable(work.String()))
 }

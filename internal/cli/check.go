@@ -63,9 +63,9 @@ func checkFactory(ctx context.Context, factory *factoryFlags, path string, optio
 	if err != nil {
 		return nil, err
 	}
-	defer w.engine.Connections.Close()
-	options.Pipeline = w.Pipeline
-	return check.Factory(ctx, w.engine, options)
+	defer w.Close()
+	options.Pipeline = w.Source.Pipeline
+	return check.Factory(ctx, w.Engine, options)
 }
 
 func printReport(report *check.Report, format string) error {

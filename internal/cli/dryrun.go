@@ -7,13 +7,14 @@ import (
 
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/run"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
-func printDryRun(w *workspace, request run.Request, asJSON bool) error {
-	if err := w.rehearse(request); err != nil {
+func printDryRun(w *workspace.Workspace, request run.Request, asJSON bool) error {
+	if err := rehearse(w, request); err != nil {
 		return err
 	}
-	rehearsal := w.engine.Rehearse(request, true)
+	rehearsal := w.Engine.Rehearse(request, true)
 	for _, warning := range rehearsal.Warnings {
 		fmt.Fprintln(os.Stderr, "warning:", diag.Printable(warning))
 	}

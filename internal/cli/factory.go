@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,17 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/pipelark/pipelark/internal/catalog"
 	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/connect"
-	"github.com/pipelark/pipelark/internal/diag"
-	"github.com/pipelark/pipelark/internal/jsontree"
-	"github.com/pipelark/pipelark/internal/load"
-	"github.com/pipelark/pipelark/internal/output"
-	"github.com/pipelark/pipelark/internal/plan"
 	"github.com/pipelark/pipelark/internal/record"
-	"github.com/pipelark/pipelark/internal/run"
-	"github.com/pipelark/pipelark/internal/value"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 // factoryFlags say how to load a factory and where its connections lead.
@@ -67,56 +59,12 @@ func (f *factoryFlags) origin(path string) (record.Origin, error) {
 }
 
 // open loads the factory at a path as the flags say.
-func (f *factoryFlags) open(path string) (*workspace, error) {
+func (f *factoryFlags) open(path string) (*workspace.Workspace, error) {
 	origin, err := f.origin(path)
 	if err != nil {
 		return nil, err
 	}
-	return openWorkspace(origin)
-}
-
-// A workspace is a loaded factory with its configuration.
-type workspace struct {
-	*load.Source
-	origin record.Origin
-	engine *run.Engine
-}
-
-func openWorkspace(origin record.Origin) (*workspace, error) {
-	found, err := load.Find(origin.Path)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := config.Load(found.Dir, origin.Config, origin.Environment)
-	if err != nil {
-		return nil, err
-	}
-	settings.Limits = cmp.Or(origin.Limits, settings.Limits)
-	source, err := found.Load(load.Options{ARMParameters: origin.ARMParameters, ValueSet: settings.ValueSet})
-	if err != nil {
-		return nil, err
-	}
-	source.Factory = output.AddAll(source.Factory, settings)
-	connections := connect.New(connect.Options{
-		Factory: source.Factory, Config: settings, Dialects: catalog.Dialects(), Stores: catalog.Stores(),
-		Overrides: origin.Connections, WorkDir: origin.WorkDir,
-	})
-	return &workspace{Source: source, origin: origin, engine: &run.Engine{
-		Plan: plan.Build(source.Factory), Config: settings, Connections: connections, Kinds: catalog.Activities(),
-	}}, nil
-}
-
-// pipeline returns the named pipeline, or else the only one.
-func (w *workspace) pipeline(name string) (*plan.Pipeline, error) {
-	names := w.Factory.Pipelines.Names()
-	if name = cmp.Or(name, w.Pipeline); name == "" && len(names) == 1 {
-		name = names[0]
-	}
-	if name == "" {
-		return nil, diag.Errorf(diag.Pos{}, "ambiguous-pipeline", "%s has %d pipelines", w.origin.Path, len(names)).
-			WithHint("name the one to run: " + diag.Enumerate(names))
-	}
-	return w.engine.Plan.Pipeline(jsontree.Of(value.String(name)))
+	return workspace.Open(origin)
 }
 
 // pathAndName reads the arguments [PATH] [NAME]. A lone argument is a name

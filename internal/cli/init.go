@@ -17,6 +17,7 @@ import (
 	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/load"
 	"github.com/pipelark/pipelark/internal/record"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 //go:embed starter
@@ -75,12 +76,12 @@ func writeConfiguration(origin record.Origin) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and is left as it is; 'pipelark check' lists what it lacks", path)
 	}
-	w, err := openWorkspace(origin)
+	w, err := workspace.Open(origin)
 	if err != nil {
 		return err
 	}
-	defer w.engine.Connections.Close()
-	text := check.Configuration(w.engine)
+	defer w.Close()
+	text := check.Configuration(w.Engine)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

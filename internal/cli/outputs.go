@@ -8,11 +8,12 @@ import (
 	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/value"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 // asScheduled returns the request that an output's schedule would make now, with
 // the given arguments laid over its own. It counts for none of the real firings.
-func (w *workspace) asScheduled(request run.Request) (run.Request, error) {
+func asScheduled(w *workspace.Workspace, request run.Request) (run.Request, error) {
 	p := request.Pipeline
 	if p.Output == nil && p.Problems.Err() == nil {
 		return request, fmt.Errorf("--scheduled is for outputs, and %s is a pipeline", p.Name)
@@ -22,7 +23,7 @@ func (w *workspace) asScheduled(request run.Request) (run.Request, error) {
 		return request, nil
 	}
 	var schedule *trigger.Trigger
-	for _, t := range w.triggers() {
+	for _, t := range w.Triggers() {
 		if t.Name == p.Name { // an output's comes last
 			schedule = t
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -15,12 +14,10 @@ import (
 	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/connect"
 	"github.com/pipelark/pipelark/internal/diag"
-	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/record"
-	"github.com/pipelark/pipelark/internal/run"
-	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/value"
 	"github.com/pipelark/pipelark/internal/view"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 type rerunOptions struct {
@@ -71,48 +68,29 @@ func (o *rerunOptions) rerun(ctx context.Context, h *history, id string) error {
 	if err != nil {
 		return err
 	}
-	w, err := openWorkspace(origin)
+	w, err := workspace.Open(origin)
 	if err != nil {
 		return err
 	}
-	defer w.engine.Connections.Close()
+	defer w.Close()
 
-	var request run.Request
-	if request.Pipeline, err = w.pipeline(earlier.Pipeline); err != nil {
+	options := workspace.RerunOptions{From: o.from, All: o.all}
+	if options.Arguments, err = o.parameters.read(value.String); err != nil {
 		return err
 	}
-	if err := request.Pipeline.Problems.Err(); err != nil {
+	if isTerminal(os.Stdin) {
+		options.Ask = askSecret
+	}
+	request, err := w.Rerun(earlier, options)
+	if _, ok := errors.AsType[workspace.MissingSecrets](err); ok {
+		return fmt.Errorf("%w with -p or --params", err)
+	} else if err != nil {
 		return err
 	}
-	if err := w.inheritFiring(&request, earlier); err != nil {
-		return err
-	}
-	if request.Rerun, err = run.NewRerun(request.Pipeline, earlier, o.from, o.all); err != nil {
-		return err
-	}
-	if request.Arguments, err = o.arguments(request); err != nil {
-		return err
-	}
-	if err := w.rehearse(request); err != nil {
+	if err := rehearse(w, request); err != nil {
 		return err
 	}
 	return execute(ctx, w, h, request)
-}
-
-// inheritFiring lets a rerun count for the window of the earlier run, unless it
-// goes to another environment or database.
-func (w *workspace) inheritFiring(request *run.Request, earlier *record.Run) (err error) {
-	if earlier.Firing != nil && strings.HasPrefix(earlier.Firing.Key, trigger.KeyPrefix(w.triggerScope())) {
-		request.Trigger, request.Firing = earlier.Trigger, new(*earlier.Firing)
-		request.Firing.Replaces = earlier.ID
-	}
-	if request.Pipeline.Output != nil { // the trigger decides which scripts run
-		request.Trigger = earlier.Trigger
-	}
-	if earlier.Part != "" {
-		request.Pipeline, err = w.engine.Plan.Part(request.Pipeline, earlier.Part)
-	}
-	return err
 }
 
 // origin lays today's flags over those of the earlier run.
@@ -147,39 +125,7 @@ func (o *rerunOptions) origin(earlier record.Origin) (record.Origin, error) {
 	return origin, nil
 }
 
-// arguments returns the earlier run's parameters, with its secrets given again.
-func (o *rerunOptions) arguments(request run.Request) (jsontree.Node, error) {
-	given, err := o.parameters.read(value.String)
-	if err != nil {
-		return given, err
-	}
-	kept, missing := request.Rerun.Arguments()
-	today, _ := request.Pipeline.Parameters.Bind(given) // the rehearsal reports a misfit
-	arguments := new(value.Builder).Merge(kept)
-	for name, v := range given.Members() {
-		if i := value.IndexFold(kept.Keys(), name); i >= 0 && kept.At(i).HasSecret() {
-			name, v = kept.Keys()[i], v.AsSecret()
-		} else if i >= 0 && kept.At(i).JSON() != today.Get(name).JSON() {
-			return given, fmt.Errorf("a rerun keeps the earlier run's parameters, and '%s' was %s; to change it, start a new run", name, jsontree.Describe(kept.At(i)))
-		}
-		arguments.Set(name, v)
-	}
-	for _, name := range missing {
-		if !given.Get(name).Exists() {
-			secret, err := askSecret(name)
-			if err != nil {
-				return given, err
-			}
-			arguments.Set(name, secret)
-		}
-	}
-	return given.With(arguments.Value()), nil
-}
-
 func askSecret(name string) (value.Value, error) {
-	if !isTerminal(os.Stdin) {
-		return value.Null, errors.New("the parameter '" + name + "' is secret, and history does not keep it; pass it again with -p or --params")
-	}
 	fmt.Fprintf(os.Stderr, "Value of the secret parameter '%s': ", diag.Printable(name))
 	secret, err := term.ReadPassword(int(os.Stdin.Fd()))
 	fmt.Fprintln(os.Stderr)

@@ -13,6 +13,7 @@ import (
 	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/value"
 	"github.com/pipelark/pipelark/internal/view"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 type runOptions struct {
@@ -48,16 +49,16 @@ run before its first activity.`,
 			if err != nil {
 				return err
 			}
-			defer w.engine.Connections.Close()
+			defer w.Close()
 			if scheduled {
-				if request, err = w.asScheduled(request); err != nil {
+				if request, err = asScheduled(w, request); err != nil {
 					return err
 				}
 			}
 			if dryRun {
 				return printDryRun(w, request, o.history.json)
 			}
-			if err := w.rehearse(request); err != nil {
+			if err := rehearse(w, request); err != nil {
 				return err
 			}
 			h, err := o.history.create(cmd.Context(), w.Dir)
@@ -74,7 +75,7 @@ run before its first activity.`,
 	return cmd
 }
 
-func (o *runOptions) request(path, name string) (w *workspace, request run.Request, err error) {
+func (o *runOptions) request(path, name string) (w *workspace.Workspace, request run.Request, err error) {
 	origin, err := o.factory.origin(path)
 	if err != nil {
 		return nil, request, err
@@ -82,18 +83,16 @@ func (o *runOptions) request(path, name string) (w *workspace, request run.Reque
 	if request.Arguments, err = o.parameters.read(value.String); err != nil {
 		return nil, request, err
 	}
-	if w, err = openWorkspace(origin); err != nil {
+	if w, err = workspace.Open(origin); err != nil {
 		return nil, request, err
 	}
-	if request.Pipeline, err = w.pipeline(name); err == nil && request.Pipeline.Slicing != nil {
-		err = fmt.Errorf("%s is a version 1 pipeline, which runs once for each time slice; use 'pipelark backfill'", request.Pipeline.Name)
-	}
+	request, err = w.Request(name, request.Arguments)
 	return w, request, err
 }
 
 // rehearse returns what forbids the run, and otherwise prints what only looks wrong.
-func (w *workspace) rehearse(request run.Request) error {
-	problems := check.BeforeRun(w.engine, request)
+func rehearse(w *workspace.Workspace, request run.Request) error {
+	problems := check.BeforeRun(w.Engine, request)
 	if err := problems.Err(); err != nil {
 		return err
 	}
@@ -101,11 +100,11 @@ func (w *workspace) rehearse(request run.Request) error {
 	return nil
 }
 
-func execute(ctx context.Context, w *workspace, h *history, request run.Request) error {
+func execute(ctx context.Context, w *workspace.Workspace, h *history, request run.Request) error {
 	progress := view.NewProgress(os.Stderr, styleOf(os.Stderr), widthOf(os.Stderr))
-	w.engine.Journal, w.engine.Observe, w.engine.Advance = h, progress.Observe, progress.Advance
-	request.Origin = h.storedOrigin(w.origin)
-	unrecorded := w.engine.Run(ctx, request)
+	w.Engine.Journal, w.Engine.Observe, w.Engine.Advance = h, progress.Observe, progress.Advance
+	request.Origin = h.storedOrigin(w.Origin)
+	unrecorded := w.Engine.Run(ctx, request)
 	result := progress.Stop()
 
 	if err := cmp.Or(unrecorded, h.print(result, progress.Child)); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/load"
 	"github.com/pipelark/pipelark/internal/pipetest"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 type testOptions struct {
@@ -73,8 +74,8 @@ func (o *testOptions) read(path string) (*pipetest.Suite, []*pipetest.Case, erro
 		return nil, nil, err
 	}
 	suite := &pipetest.Suite{
-		Plan: w.engine.Plan, Config: w.engine.Config, Kinds: w.engine.Kinds, Dialects: catalog.Dialects(), Stores: catalog.Stores(),
-		Server: w.origin.Connections[connect.EveryDatabase],
+		Plan: w.Engine.Plan, Config: w.Engine.Config, Kinds: w.Engine.Kinds, Dialects: catalog.Dialects(), Stores: catalog.Stores(),
+		Server: w.Origin.Connections[connect.EveryDatabase],
 	}
 	var cases []*pipetest.Case
 	var problems diag.List
@@ -93,7 +94,7 @@ func (o *testOptions) read(path string) (*pipetest.Suite, []*pipetest.Case, erro
 }
 
 // open loads the factory that a path holds or lies in, and lists the path's test files.
-func (o *testOptions) open(path string) (w *workspace, files []string, err error) {
+func (o *testOptions) open(path string) (w *workspace.Workspace, files []string, err error) {
 	// All of a repository is searched, since its tests may lie beside its factory's folder.
 	if files, err = pipetest.Find(path); err != nil && exists(path) {
 		return nil, nil, err

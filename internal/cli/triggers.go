@@ -44,7 +44,7 @@ others are still listed, and the exit status is 1.`,
 			if err != nil {
 				return err
 			}
-			return listTriggers(w.triggers(), cmp.Or(from.Time, time.Now()), count, asJSON)
+			return listTriggers(w.Triggers(), cmp.Or(from.Time, time.Now()), count, asJSON)
 		},
 	}
 	flags.register(cmd.Flags())
@@ -52,19 +52,6 @@ others are still listed, and the exit status is 1.`,
 	cmd.Flags().Var(&from, "from", "list the firings at or after this `time` (default: now)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-// triggers returns all that starts runs in the workspace by itself.
-func (w *workspace) triggers() trigger.Triggers {
-	return trigger.Load(w.engine.Plan, w.triggerScope())
-}
-
-// triggerScope says where the workspace's runs take effect.
-func (w *workspace) triggerScope() string {
-	if detour := w.engine.Connections.Detour(); detour != "" {
-		return w.origin.Environment + "@" + detour
-	}
-	return w.origin.Environment
 }
 
 func listTriggers(triggers trigger.Triggers, from time.Time, count int, asJSON bool) (err error) {

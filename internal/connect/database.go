@@ -54,7 +54,13 @@ func (m *Map) Database(owner jsontree.Node, env *expr.Env) (*Database, error) {
 	if info := db.Info(); l.kind != "" && value.IndexFold(info.LinkedServices, l.kind) < 0 {
 		db.Untranslated = fmt.Sprintf("'%s' is of type %s and is mapped to %s; its SQL goes there untranslated", l.name, l.kind, info.Name)
 	}
-	db.pool, err = open(m, m.databases, t, l, env, db.Open)
+	opened := m.databases
+	if t.inMemory() {
+		if opened = m.memories; m.memoryLost {
+			return db, fmt.Errorf("the connection '%s' is a database in memory, and was lost with the process that began this run; rerun it from the start", db.Name)
+		}
+	}
+	db.pool, err = open(m, opened, t, l, env, db.Open)
 	return db, err
 }
 

@@ -7,8 +7,8 @@
 package connect
 
 import (
-	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -44,13 +44,16 @@ type Options struct {
 	Overrides map[string]string
 	WorkDir   string
 
+	// PoolsOf, if set, is the map whose connections this one shares.
+	PoolsOf *Map
+
 	// SignIn and Transport stand in for Microsoft Entra and the way to a vault, unless nil.
 	SignIn    func(entra.Identity, azcore.ClientOptions) (azcore.TokenCredential, error)
 	Transport http.RoundTripper
 }
 
-// A Map resolves connections for one run and its children. It is safe for
-// concurrent use.
+// A Map resolves connections for one run and its children; [Map.ForRun] gives
+// one for another. It is safe for concurrent use.
 type Map struct {
 	Options
 	overrides  config.Named[*target]
@@ -58,12 +61,8 @@ type Map struct {
 	resources  map[*model.Resource]func() *resource
 	real       *Map // nil unless this is its [Map.Offline] view
 
-	mu          sync.Mutex
-	databases   map[location]sqldb.Database
-	stores      map[location]filestore.Store
-	answers     map[string]*answer // by the secret's URL
-	credentials map[entra.Identity]azcore.TokenCredential
-	revealed    []string
+	*pools
+	*passing
 }
 
 // A location is a URL and the folder that a path in it starts at.
@@ -74,8 +73,10 @@ func New(options Options) *Map {
 	m := &Map{
 		Options: options, overrides: config.Named[*target]{}, configured: config.Named[*target]{},
 		resources: map[*model.Resource]func() *resource{},
-		databases: map[location]sqldb.Database{}, stores: map[location]filestore.Store{},
-		answers: map[string]*answer{}, credentials: map[entra.Identity]azcore.TokenCredential{},
+		pools:     newPools(), passing: newPassing(),
+	}
+	if options.PoolsOf != nil {
+		m.pools, m.PoolsOf = options.PoolsOf.pools, nil
 	}
 	for name, url := range options.Overrides {
 		m.overrides.Set(name, newTarget(config.Setting{Node: jsontree.Of(value.String(url))}, options.WorkDir))
@@ -83,24 +84,23 @@ func New(options Options) *Map {
 	for name, setting := range options.Config.Connections {
 		m.configured[name] = newTarget(setting, options.Config.Dir())
 	}
-	for _, resources := range []model.Resources{options.Factory.Datasets, options.Factory.LinkedServices} {
-		for _, written := range resources {
-			m.resources[written] = sync.OnceValue(func() *resource { return compileResource(written) })
-		}
-	}
+	m.addResources(slices.Concat(options.Factory.Datasets, options.Factory.LinkedServices))
 	return m
 }
 
-// Close closes every connection.
-func (m *Map) Close() error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var errs []error
-	for _, database := range m.databases {
-		errs = append(errs, database.Close())
+func (m *Map) addResources(resources model.Resources) {
+	for _, written := range resources {
+		m.resources[written] = sync.OnceValue(func() *resource { return compileResource(written) })
 	}
-	clear(m.databases)
-	return errors.Join(errs...)
+}
+
+// WithDatasets returns a view in which these come before the factory's own.
+func (m *Map) WithDatasets(datasets model.Resources) *Map {
+	view, factory := *m, *m.Factory
+	factory.Datasets = slices.Concat(datasets, factory.Datasets)
+	view.Factory, view.resources = &factory, maps.Clone(m.resources)
+	view.addResources(datasets)
+	return &view
 }
 
 // find returns where a link is mapped by name, or nil.

@@ -18,7 +18,9 @@ import (
 // Offline returns a view in which every named connection is mapped to none, so
 // that an activity can be checked to its end whatever the user has mapped. Its
 // databases say which dialect their SQL is in.
-func (m *Map) Offline() *Map { return &Map{Options: m.Options, resources: m.resources, real: m} }
+func (m *Map) Offline() *Map {
+	return &Map{Options: m.Options, resources: m.resources, real: m, pools: m.pools, passing: m.passing}
+}
 
 func offlineTarget(l *link) *target {
 	if l.name == "" {

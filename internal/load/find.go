@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 )
 
 const configFile = "pipelark.yaml"
+
+var errNoPipelines = errors.New("found no pipelines")
 
 type layout uint8
 
@@ -108,7 +111,7 @@ func (f *files) findFromFolder(dir string) (location, error) {
 	case f.list(dir).names[configFile] || len(f.inKindFolders(dir)) > 0:
 		return locatedAt(looseLayout, dir, ""), nil
 	}
-	return location{}, fmt.Errorf("found no pipelines in %s; give a folder that holds pipeline/, Fabric items or an ARM export, or one pipeline file", f.shown(dir))
+	return locatedAt(looseLayout, dir, ""), fmt.Errorf("%w in %s; give a folder that holds pipeline/, Fabric items or an ARM export, or one pipeline file", errNoPipelines, f.shown(dir))
 }
 
 func (f *files) ambiguous(dir string, found []location) error {

@@ -8,8 +8,11 @@
 package load
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/pipelark/pipelark/internal/model"
 )
@@ -25,6 +28,20 @@ type Source struct {
 	Factory  *model.Factory
 	Dir      string // the factory's folder, where pipelark.yaml and .pipelark/ live
 	Pipeline string // the pipeline that the path itself names, if it is one file or one Fabric item
+
+	files *files
+}
+
+// Read lists the files that were read.
+func (s *Source) Read() []string { return slices.Sorted(maps.Keys(s.files.documents)) }
+
+// Listed looks again into the folders that were searched, and lists what may hold definitions now.
+func (s *Source) Listed() (paths []string) {
+	now := &files{listings: map[string]listing{}}
+	for _, dir := range slices.Sorted(maps.Keys(s.files.listings)) {
+		paths = append(append(paths, now.list(dir).folders...), now.list(dir).json...)
+	}
+	return paths
 }
 
 // Found is a factory that has been located and not yet loaded.
@@ -40,6 +57,19 @@ type Found struct {
 // file or one bare activity file.
 func Find(path string) (*Found, error) {
 	files, at, err := find(path)
+	return found(path, files, at, err)
+}
+
+// FindOrEmpty is [Find], but takes a folder without definitions for an empty factory.
+func FindOrEmpty(path string) (*Found, error) {
+	files, at, err := find(path)
+	if errors.Is(err, errNoPipelines) {
+		err = nil
+	}
+	return found(path, files, at, err)
+}
+
+func found(path string, files *files, at location, err error) (*Found, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +111,7 @@ func (f *Found) Load(options Options) (_ *Source, err error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &Source{Factory: b.factory, Dir: f.Dir}
+	source := &Source{Factory: b.factory, Dir: f.Dir, files: files}
 	if named := b.pipelineIn[at.file]; named != nil {
 		source.Pipeline = named.Name
 	}

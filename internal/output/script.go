@@ -52,6 +52,27 @@ func fileOf(script jsontree.Node) string {
 	return strings.ReplaceAll(script.Get("file").Text(), `\`, "/")
 }
 
+// ScriptPath returns where the file of a script is, given the configuration's folder.
+func ScriptPath(script jsontree.Node, dir string) string {
+	name := filepath.FromSlash(fileOf(script))
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+// Files lists the SQL files of all outputs.
+func Files(settings *config.Config) (paths []string) {
+	for _, name := range settings.Outputs.Names() {
+		for _, script := range settings.Outputs[name].Scripts {
+			if !script.Get("file").IsNull() {
+				paths = append(paths, ScriptPath(script.Node, settings.Dir()))
+			}
+		}
+	}
+	return paths
+}
+
 func (t *translator) script(written jsontree.Node, name string, after []string) jsontree.Node {
 	block := object(written).Set("type", text("NonQuery")).Set("text", t.sql(written))
 	if parameters := t.parameters(written.Get("parameters")); parameters.Len() > 0 {
@@ -67,11 +88,8 @@ func (t *translator) script(written jsontree.Node, name string, after []string) 
 
 func (t *translator) sql(script jsontree.Node) jsontree.Node {
 	sql, pos := script.Get("sql").Text(), script.Get("sql").Pos()
-	if name := filepath.FromSlash(fileOf(script)); !script.Get("file").IsNull() {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(t.dir, name)
-		}
-		file, err := jsontree.OpenFile(name)
+	if !script.Get("file").IsNull() {
+		file, err := jsontree.OpenFile(ScriptPath(script, t.dir))
 		if err != nil {
 			t.Errorf(script.Get("file"), "unreadable-file", "%v", err).WithHint("the path starts at the folder of " + config.FileName)
 			return text("")
