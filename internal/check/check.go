@@ -52,6 +52,9 @@ type Pipeline struct {
 	sql      []*statement
 }
 
+// Findings returns the report's diagnostics that are about this pipeline.
+func (p *Pipeline) Findings() diag.List { return inOrder(slices.Clone(p.findings)) }
+
 type checker struct {
 	engine  *run.Engine
 	offline *run.Engine
@@ -105,7 +108,7 @@ func Factory(ctx context.Context, engine *run.Engine, options Options) (*Report,
 func offlineEngine(engine *run.Engine) *run.Engine {
 	settings := *engine.Config
 	settings.Stubs, settings.Limits = nil, config.LimitsNone
-	return &run.Engine{Plan: engine.Plan, Config: &settings, Connections: engine.Connections.Offline(), Kinds: engine.Kinds}
+	return &run.Engine{Plan: engine.Plan, Config: &settings, Connections: engine.Connections.Offline(), Kinds: engine.Kinds, Served: true}
 }
 
 func (c *checker) pipeline(compiled *plan.Pipeline) *Pipeline {

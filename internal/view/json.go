@@ -25,10 +25,11 @@ type runJSON struct {
 	Variables   jsontext.Value `json:"variables"`
 	ReturnValue jsontext.Value `json:"returnValue"`
 	Warnings    []string       `json:"warnings"`
-	Activities  []attemptJSON  `json:"activities"`
+	Activities  []AttemptJSON  `json:"activities"`
 }
 
-type attemptJSON struct {
+// AttemptJSON is one attempt in a run's record.
+type AttemptJSON struct {
 	Name     string          `json:"activityName"`
 	Type     string          `json:"activityType"`
 	Path     string          `json:"path"`
@@ -51,28 +52,34 @@ func RunJSON(w io.Writer, run *record.Run, indent bool) error {
 	out := runJSON{
 		RunID: run.ID, Pipeline: run.Pipeline, Status: run.Status, Message: run.Message,
 		GroupID: run.GroupID, RerunOf: run.RerunOf, Parent: run.Parent, Start: run.Start,
-		Parameters: run.Parameters, Variables: orEmpty(run.Variables), ReturnValue: run.ReturnValue, Warnings: run.Warnings,
-		Activities: make([]attemptJSON, len(run.Attempts)),
+		Parameters: run.Parameters, Variables: OrEmpty(run.Variables), ReturnValue: run.ReturnValue, Warnings: run.Warnings,
+		Activities: make([]AttemptJSON, len(run.Attempts)),
 	}
 	out.End, out.Duration = ending(run.Start, run.End)
 	for i, a := range run.Attempts {
-		entry := &out.Activities[i]
-		*entry = attemptJSON{
-			Name: a.Name, Type: a.Type, Path: a.Path, Retry: a.Retry, Status: a.Result.Status,
-			Input: orEmpty(a.Input), Output: orEmpty(a.Result.Output), Error: a.Result.Error,
-			Start: a.Start, RunID: a.ActivityRunID(run.ID), Stubbed: a.Stubbed, Child: a.Child,
-		}
-		entry.End, entry.Duration = ending(a.Start, a.End)
-		if a.Reused { // Azure shows what a rerun takes over as skipped
-			entry.Status, entry.Reused = record.Skipped, a.Result.Status
-		}
+		out.Activities[i] = AttemptRecord(run.ID, a)
 	}
 	return JSON(w, out, indent)
 }
 
+// AttemptRecord returns the entry of an attempt of the run with an id.
+func AttemptRecord(run string, a *record.Attempt) AttemptJSON {
+	entry := AttemptJSON{
+		Name: a.Name, Type: a.Type, Path: a.Path, Retry: a.Retry, Status: a.Result.Status,
+		Input: OrEmpty(a.Input), Output: OrEmpty(a.Result.Output), Error: a.Result.Error,
+		Start: a.Start, RunID: a.ActivityRunID(run), Stubbed: a.Stubbed, Child: a.Child,
+	}
+	entry.End, entry.Duration = ending(a.Start, a.End)
+	if a.Reused { // Azure shows what a rerun takes over as skipped
+		entry.Status, entry.Reused = record.Skipped, a.Result.Status
+	}
+	return entry
+}
+
 var emptyObject = jsontext.Value("{}")
 
-func orEmpty(object jsontext.Value) jsontext.Value {
+// OrEmpty gives an empty object for one that is missing.
+func OrEmpty(object jsontext.Value) jsontext.Value {
 	if object == nil {
 		return emptyObject
 	}
