@@ -32,6 +32,9 @@ import (
 type Options struct {
 	Pipeline string // only this one, if set
 	Online   bool   // also ask the mapped databases and stores
+
+	// OnlineIn, if set, limits the asking to the SQL in this file.
+	OnlineIn *diag.File
 }
 
 // A Report is all that a check has found.
@@ -93,7 +96,7 @@ func Factory(ctx context.Context, engine *run.Engine, options Options) (*Report,
 	}
 	if options.Online {
 		report.Online = &Online{}
-		findings = append(findings, c.online(ctx, report)...)
+		findings = append(findings, c.online(ctx, report, options.OnlineIn)...)
 	}
 	for _, p := range report.Pipelines {
 		p.findings = c.mistakes(p.findings)

@@ -31,11 +31,17 @@ type inquiry struct {
 	down map[string]bool // the mappings that have failed, by name in lower case
 }
 
-func (c *checker) online(ctx context.Context, report *Report) diag.List {
-	findings, down := c.probe(ctx, report.Online)
+func (c *checker) online(ctx context.Context, report *Report, only *diag.File) (findings diag.List) {
+	down := map[string]bool{}
+	if only == nil {
+		findings, down = c.probe(ctx, report.Online)
+	}
 	q := inquiry{c, madeIn(report.Pipelines), down}
 	for _, p := range report.Pipelines {
 		for _, s := range p.sql {
+			if only != nil && s.Node.Pos().File != only {
+				continue
+			}
 			found, validated := q.ask(ctx, p, s)
 			if p.findings = append(p.findings, found.Within(s.step.Trail)...); validated {
 				report.Online.Validated++

@@ -127,7 +127,12 @@ func parse(path string) (jsontree.Node, error) {
 	if err != nil {
 		return jsontree.Node{}, err
 	}
-	file.Private = true
+	return Parse(file)
+}
+
+// Parse reads the text of a configuration as it is written, and checks no setting.
+func Parse(written *diag.File) (jsontree.Node, error) {
+	file := &diag.File{Name: written.Name, Text: written.Text, Private: true}
 	// YAML would take the last colon of this URL for the start of a mapping.
 	if strings.Contains(file.Text, ":memory:") {
 		file.Text = regexp.MustCompile(`(: +)(sqlite::memory:)(\s|$|[,}])`).ReplaceAllString(file.Text, "$1'$2'$3")

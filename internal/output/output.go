@@ -25,7 +25,7 @@ func AddAll(factory *model.Factory, settings *config.Config) *model.Factory {
 		written := settings.Outputs[name]
 		i := value.IndexFold(factory.Pipelines.Names(), name)
 		if i < 0 {
-			extended.Pipelines = append(extended.Pipelines, translate(written, factory, settings.Dir()))
+			extended.Pipelines = append(extended.Pipelines, Translate(written, factory, settings.Dir()))
 			continue
 		}
 		// Whichever of the two was meant, running the other would do harm.
@@ -45,7 +45,8 @@ type translator struct {
 	roles      map[string]model.Role
 }
 
-func translate(written config.Output, factory *model.Factory, dir string) *model.Resource {
+// Translate returns the pipeline of one output, whose files start at dir.
+func Translate(written config.Output, factory *model.Factory, dir string) *model.Resource {
 	t := &translator{dir: dir, activities: written.With(value.Array()), roles: map[string]model.Role{}}
 	t.Problems = slices.Clip(written.Problems)
 	job := t.findJob(written.Get("pipeline"), factory)

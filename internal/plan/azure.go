@@ -19,8 +19,8 @@ const (
 
 	azureUserProperties = 5
 	azureBatchCount     = 50
-	azurePipelineName   = 140
-	azureActivityName   = 55
+	AzurePipelineName   = 140
+	AzureActivityName   = 55
 	azureNameSigns      = `.+?/<>*%&:\`
 
 	azureExpression      = 8192
@@ -46,7 +46,7 @@ func beyondAzure(p *Pipeline) (problems diag.List) {
 	tooMany(p.Properties.Get("activities").KeyPos(), len(p.Steps), azureActivities, "activities in a pipeline")
 	tooMany(p.Properties.Get(Parameters).KeyPos(), len(p.Parameters), azureParameters, "parameters in a pipeline")
 	if !p.Bare && !p.Fabric {
-		problems = append(problems, beyondNames(p.Name, azurePipelineName, p.Properties.KeyPos())...)
+		problems = append(problems, beyondNames(p.Name, AzurePipelineName, p.Properties.KeyPos())...)
 	}
 	if size := len(p.Properties.JSON()); size > azurePipelineBytes {
 		problems = append(problems, diag.Warningf(p.Properties.KeyPos(), "azure-range", "the pipeline has %d KB, and Azure documents a limit of %d", size>>10, azurePipelineBytes>>10).
@@ -78,7 +78,7 @@ func beyondNames(name string, longest int, pos diag.Pos) (problems diag.List) {
 
 // beyondSettings looks at what is written as a literal.
 func beyondSettings(step *Step) diag.List {
-	problems := beyondNames(step.Name, azureActivityName, step.Node.Get("name").Pos())
+	problems := beyondNames(step.Name, AzureActivityName, step.Node.Get("name").Pos())
 	if step.InactiveAs != "" {
 		return problems
 	}
