@@ -1,0 +1,100 @@
+// Places activities from left to right. An open container is laid out from the inside, and is then one large box.
+import { Graph, layout as place, type Point } from "@dagrejs/dagre";
+import { conditions, type Activity, type Condition, type Dependency } from "./activities.ts";
+
+export const boxHeight = 60;
+const boxWidth = 196;
+const padding = 20;
+const labelHeight = 22;
+const emptyHeight = 20;
+
+export interface Box extends Point {
+  id: string;
+  activity: Activity;
+  width: number;
+  height: number;
+  depth: number;
+  /** The conditions on which others depend on it. */
+  used: Condition[];
+  /** The branches of an open container, with their tops within it. */
+  lanes?: { label: string; top: number; empty: boolean }[];
+}
+
+export interface Arrow extends Dependency {
+  source: string;
+  target: string;
+  depth: number;
+  /** Points that lead it around the boxes in between. */
+  via: Point[];
+}
+
+export interface Drawing {
+  boxes: Box[];
+  arrows: Arrow[];
+  width: number;
+  height: number;
+}
+
+type IsOpen = (activity: Activity) => boolean;
+
+export function layout(activities: Activity[], isOpen: IsOpen, scope = "", depth = 0): Drawing {
+  const drawing: Drawing = { boxes: [], arrows: [], width: 0, height: 0 };
+  if (activities.length === 0) return drawing;
+
+  // Ids are positions, as the names in a broken file may repeat.
+  const items = activities.map((activity, i) => {
+    const id = `${scope}/${i}`;
+    const content =
+      activity.bodies.length > 0 && isOpen(activity) ? layoutInside(activity, isOpen, id, depth + 1) : undefined;
+    return { id, activity, content, width: content?.width ?? boxWidth, height: content?.height ?? boxHeight };
+  });
+  const ids = new Map(items.map(({ activity, id }) => [activity.name, id]));
+  const links = items.flatMap(({ activity, id: target }) =>
+    activity.dependsOn.flatMap(({ activity: from, conditions }) => {
+      const source = ids.get(from);
+      if (!source || source === target) return [];
+      return conditions.map((condition) => ({ from, to: activity.name, condition, source, target }));
+    }),
+  );
+
+  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 76, nodesep: 24, edgesep: 16 });
+  for (const { id, width, height } of items) graph.setNode(id, { width, height });
+  for (const { source, target } of links) graph.setEdge(source, target, {});
+  place(graph);
+
+  for (const { id, activity, content, width, height } of items) {
+    const centre = graph.node(id) as Point;
+    const corner = { x: centre.x - width / 2, y: centre.y - height / 2 };
+    const used = conditions.filter((condition) =>
+      links.some((link) => link.source === id && link.condition === condition),
+    );
+    drawing.boxes.push({ id, activity, ...corner, width, height, depth, used, lanes: content?.lanes });
+    if (content) add(drawing, content, corner);
+  }
+  for (const link of links) {
+    const { points } = graph.edge(link.source, link.target) as { points: Point[] };
+    drawing.arrows.push({ ...link, depth, via: points.length > 3 ? points.slice(1, -1) : [] });
+  }
+  const { width, height } = graph.graph() as { width: number; height: number };
+  return { ...drawing, width, height };
+}
+
+function layoutInside(container: Activity, isOpen: IsOpen, scope: string, depth: number) {
+  const content: Drawing = { boxes: [], arrows: [], width: boxWidth + 2 * padding, height: boxHeight };
+  const lanes = container.bodies.map(({ label, activities }, i) => {
+    const top = content.height;
+    const branch = layout(activities, isOpen, `${scope}/${i}`, depth);
+    const y = top + (label ? labelHeight + 8 : padding);
+    add(content, branch, { x: padding, y });
+    content.width = Math.max(content.width, branch.width + 2 * padding);
+    content.height = branch.height ? y + branch.height + padding : top + labelHeight + emptyHeight / 2;
+    return { label, top, empty: activities.length === 0 };
+  });
+  return { ...content, lanes };
+}
+
+function add(drawing: Drawing, part: Drawing, at: Point) {
+  const shift = ({ x, y }: Point) => ({ x: x + at.x, y: y + at.y });
+  drawing.boxes.push(...part.boxes.map((box) => ({ ...box, ...shift(box) })));
+  drawing.arrows.push(...part.arrows.map((arrow) => ({ ...arrow, via: arrow.via.map(shift) })));
+}

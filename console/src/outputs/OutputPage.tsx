@@ -1,0 +1,1 @@
+export { NoSuchPage as Component } from "../shell/Errors.tsx";

@@ -1,0 +1,1 @@
+export{t as Component}from"./index-6a4mIwqF.js";
