@@ -34,7 +34,7 @@ func (f *historyFlags) register(flags *pflag.FlagSet) {
 
 // A history is an open journal.
 type history struct {
-	record.Journal
+	record.Store
 	historyFlags
 	factoryDir string
 	dir        string
@@ -53,7 +53,7 @@ func (f historyFlags) locate(factoryDir string) (*history, error) {
 func (f historyFlags) create(ctx context.Context, factoryDir string) (*history, error) {
 	h, err := f.locate(factoryDir)
 	if err == nil {
-		h.Journal, err = sqlite.Open(ctx, h.dir)
+		h.Store, err = sqlite.Open(ctx, h.dir)
 	}
 	return h, err
 }

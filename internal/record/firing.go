@@ -48,7 +48,7 @@ type Fired struct {
 // statuses without Succeeded, cost little however many firings a key has had.
 type FiringFilter struct {
 	Keys       []string
-	KeyPrefix  string
+	KeyPrefix  string // selects keys beside those
 	Statuses   []Status
 	From, To   time.Time // inclusive bounds on [Fired.Time]
 	Descending bool

@@ -1,68 +1,44 @@
 // Package sqlite keeps the journal of one machine in an embedded database.
 //
-// Any number of processes may share it. Each that writes holds a file lock
-// while it lives, which is how the others tell a killed run from a long one.
+// Any number of processes may share it. Each that carries runs of its own holds a
+// file lock while it lives, which is how the others tell a killed run from a long one.
 package sqlite
 
 import (
 	"context"
 	"database/sql"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/pipelark/pipelark/internal/record"
+	"github.com/pipelark/pipelark/internal/record/sqljournal"
 )
 
 // FileName is the name of the database in the state folder.
 const FileName = "history.db"
 
 const (
-	formatVersion = 1
-	busyTimeout   = 30 * time.Second
+	busyTimeout     = 30 * time.Second
+	mostConnections = 16
 )
 
-// A row of events holds one or more of them as JSON lines, with a checksum.
-const schema = `
-CREATE TABLE definitions (digest BLOB PRIMARY KEY, json BLOB NOT NULL);
-CREATE TABLE runs (
-	key INTEGER PRIMARY KEY AUTOINCREMENT,
-	id TEXT NOT NULL UNIQUE,
-	pipeline TEXT NOT NULL,
-	status TEXT NOT NULL,
-	message TEXT NOT NULL DEFAULT '',
-	started INTEGER NOT NULL,
-	ended INTEGER,
-	parent TEXT NOT NULL,
-	rerun_of TEXT NOT NULL,
-	definitions BLOB NOT NULL,
-	owner TEXT NOT NULL,
-	cancel INTEGER NOT NULL DEFAULT 0
-);
-CREATE INDEX unfinished_runs ON runs (owner) WHERE ended IS NULL;
-CREATE INDEX child_runs ON runs (parent);
-CREATE INDEX reruns ON runs (rerun_of) WHERE rerun_of <> '';
-CREATE TABLE firings (name TEXT NOT NULL, time INTEGER NOT NULL, until INTEGER NOT NULL, run TEXT NOT NULL,
-	pruned_status TEXT, PRIMARY KEY (name, time, until)) WITHOUT ROWID;
-CREATE TABLE events (run INTEGER NOT NULL, first INTEGER NOT NULL, checksum INTEGER NOT NULL,
-	json BLOB NOT NULL, UNIQUE (run, first));`
-
-// A Journal is a [record.Journal] in a folder.
+// A Journal is a [record.Store] in a folder.
 type Journal struct {
-	dir string
-	db  *sql.DB
+	*sqljournal.Journal
+	backend *backend
+}
 
-	writing     sync.Mutex
-	owner       *owner // nil until this process starts a run
-	insertEvent *sql.Stmt
+type backend struct {
+	writer
+	locks
 }
 
 // Open opens the journal in a folder, and creates both, for their owner alone,
@@ -72,24 +48,33 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{dir: dir}
-	if err := j.open(ctx); err != nil {
-		if j.db != nil {
-			j.db.Close()
+	b := &backend{dir: dir}
+	if err := b.open(ctx); err != nil {
+		if b.db != nil {
+			b.db.Close()
 		}
-		return nil, j.explain(err)
+		return nil, b.Explain(err)
 	}
-	return j, nil
+	dialect := sqljournal.Dialect{
+		Among: `IN (SELECT value FROM json_each(%s))`, List: jsonArray,
+		NamesIndexes: true, Shrink: `PRAGMA incremental_vacuum`,
+	}
+	return &Journal{sqljournal.New(b.db, dialect, b), b}, nil
 }
 
-func (j *Journal) path() string { return filepath.Join(j.dir, FileName) }
+func jsonArray(texts []string) any {
+	array, _ := json.Marshal(texts) // they are valid UTF-8
+	return string(array)
+}
 
-func (j *Journal) open(ctx context.Context) error {
-	if err := j.createFiles(); err != nil {
+func (b *backend) path() string { return filepath.Join(b.dir, FileName) }
+
+func (b *backend) open(ctx context.Context) error {
+	if err := b.createFiles(); err != nil {
 		return err
 	}
 	_, _ = sqlite.Fdatasync(true) // as durable as fsync and quicker, where the system has it
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(j.path()), "/"), RawQuery: url.Values{
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(b.path()), "/"), RawQuery: url.Values{
 		"_txlock": {"immediate"},
 		// A short log is soon written over, and that syncs twice as fast as growing it.
 		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(FULL)", "wal_autocheckpoint(100)"},
@@ -98,28 +83,26 @@ func (j *Journal) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j.db = sql.OpenDB(connector)
-	if err := j.migrate(ctx); err != nil {
-		return err
-	}
-	j.insertEvent, err = j.db.PrepareContext(ctx, `INSERT INTO events VALUES ((SELECT key FROM runs WHERE id = ?), ?, ?, ?)`)
-	return err
+	b.db = sql.OpenDB(connector)
+	b.db.SetMaxOpenConns(mostConnections)
+	b.db.SetMaxIdleConns(mostConnections)
+	return b.migrate(ctx)
 }
 
 // createFiles makes the database file itself, since SQLite would let others
 // read it; its side files copy the mode.
-func (j *Journal) createFiles() error {
-	if _, err := os.Stat(j.dir); err != nil {
-		if err := os.MkdirAll(j.dir, 0o700); err != nil {
+func (b *backend) createFiles() error {
+	if _, err := os.Stat(b.dir); err != nil {
+		if err := os.MkdirAll(b.dir, 0o700); err != nil {
 			return err
 		}
 		// The default folder lies inside a factory's git checkout.
-		if err := os.WriteFile(filepath.Join(j.dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(b.dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
 			return err
 		}
 	}
 	// Closing an existing database here would drop this process's locks on it.
-	file, err := os.OpenFile(j.path(), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(b.path(), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, os.ErrExist) {
 		return nil
 	}
@@ -129,77 +112,46 @@ func (j *Journal) createFiles() error {
 	return file.Close()
 }
 
-func (j *Journal) migrate(ctx context.Context) error {
-	if current, err := j.isCurrent(ctx); current || err != nil {
-		return err
+// Claim implements [record.Host].
+func (j *Journal) Claim(ctx context.Context, shared bool) error {
+	err := j.backend.claim(shared)
+	if err == nil {
+		// A server's commits are large, and a short log would be copied back after each.
+		err = j.backend.Write(ctx, []sqljournal.Step{{SQL: `PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16000`}})
 	}
-	// Changing the journal mode does not wait for other processes, so they take turns.
-	unlock, err := lockFolder(j.dir)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if current, err := j.isCurrent(ctx); current || err != nil {
-		return err
-	}
-	if _, err := j.db.ExecContext(ctx, `PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	return j.transact(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d", schema, formatVersion))
-		return err
-	})
+	return j.backend.Explain(err)
 }
 
-func (j *Journal) isCurrent(ctx context.Context) (bool, error) {
-	var version int
-	if err := j.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
-		return false, err
+// Ping implements [record.Host].
+func (j *Journal) Ping(ctx context.Context) error {
+	_, err := os.Stat(j.backend.path()) // an open file that has been removed still answers
+	if err == nil {
+		_, err = j.backend.version(ctx)
 	}
-	if version > formatVersion {
-		return false, fmt.Errorf("it has format %d, from a newer Pipelark, and this one reads up to format %d; upgrade, or choose another folder with --state",
-			version, formatVersion)
-	}
-	return version == formatVersion, nil
+	return j.backend.Explain(err)
 }
 
-func (j *Journal) transact(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := j.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback() // the first error says more
-		return err
-	}
-	return tx.Commit()
-}
+// Close releases the database. Runs of this process that have not ended become interrupted, unless they are served.
+func (j *Journal) Close() error { return errors.Join(j.backend.close(), j.backend.release()) }
 
-// Close releases the database. Runs of this process that have not ended become interrupted.
-func (j *Journal) Close() error {
-	j.writing.Lock()
-	defer j.writing.Unlock()
-	return errors.Join(j.db.Close(), j.owner.release())
-}
-
-var errDamaged = errors.New("some of its events are missing or changed")
-
-// explain names the file in an error, and adds the next step.
-func (j *Journal) explain(err error) error {
-	if err == nil || errors.Is(err, record.ErrFired) {
-		return err
-	}
-	code := 0
+func resultCode(err error) int {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		code = failure.Code() & 0xff
+		return failure.Code() & 0xff
 	}
-	switch {
-	case code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || errors.Is(err, errDamaged):
-		return fmt.Errorf("the history in %s is damaged: %w; restore it, or move it away to start a new one", j.path(), err)
+	return sqlite3.SQLITE_OK
+}
+
+// Explain names the file in an error, and adds the next step.
+func (b *backend) Explain(err error) error {
+	switch code := resultCode(err); {
+	case err == nil:
+		return nil
+	case code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || errors.Is(err, sqljournal.ErrDamaged):
+		return fmt.Errorf("the history in %s is damaged: %w; restore it, or move it away to start a new one", b.path(), err)
 	case code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR:
-		return fmt.Errorf("the history in %s cannot be written: %w; free some disk space, or choose another folder with --state", j.path(), err)
+		return fmt.Errorf("the history in %s cannot be written: %w; free some disk space, or choose another folder with --state", b.path(), err)
 	case errors.Is(err, os.ErrPermission) || code == sqlite3.SQLITE_READONLY || code == sqlite3.SQLITE_CANTOPEN:
-		return fmt.Errorf("the history in %s cannot be opened: %w; choose a writable folder with --state", j.path(), err)
+		return fmt.Errorf("the history in %s cannot be opened: %w; choose a writable folder with --state", b.path(), err)
 	}
-	return fmt.Errorf("the history in %s: %w", j.path(), err)
+	return fmt.Errorf("the history in %s: %w", b.path(), err)
 }
