@@ -36,7 +36,8 @@ func backfillCommand() *cobra.Command {
 		Use:   "backfill [PATH] NAME",
 		Short: "Run the due windows of a tumbling trigger or a version 1 pipeline",
 		Long: `Run the windows of a tumbling window trigger, or the slices of a version 1 pipeline,
-that are due and have not succeeded. NAME may be left out if there is only one.
+that are due and have not succeeded. NAME may be left out if there is only one, and
+Pipeline/Activity takes the slices of one activity.
 
 History keeps each window's state, so the same command can be repeated, also while it
 is still running. Whatever is certain to go wrong stops it before the first window.`,
@@ -46,6 +47,9 @@ is still running. Whatever is certain to go wrong stops it before the first wind
 		Args: cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, name := pathAndName(args)
+			if len(args) == 1 && namesActivity(path) {
+				path, name = ".", path
+			}
 			w, err := o.factory.open(path)
 			if err != nil {
 				return err
@@ -62,6 +66,13 @@ is still running. Whatever is certain to go wrong stops it before the first wind
 	cmd.Flags().BoolVar(&o.all, "all", false, "run the windows that have succeeded again too")
 	cmd.Flags().BoolVar(&o.retryUnknown, "retry-unknown", false, "run again the windows whose SQL may already have taken effect")
 	return cmd
+}
+
+// namesActivity reports whether a lone argument is Pipeline/Activity rather than
+// a path. The names of version 1 have no dots.
+func namesActivity(arg string) bool {
+	pipeline, activity, _ := strings.Cut(arg, "/")
+	return pipeline != "" && activity != "" && !strings.ContainsAny(pipeline+activity, `./\`) && !exists(pipeline)
 }
 
 func (o *backfillOptions) backfill(ctx context.Context, w *workspace.Workspace, name string) error {
@@ -124,13 +135,7 @@ func windowed(w *workspace.Workspace, name string) (trigger.Triggers, error) {
 }
 
 func whyNotWindowed(w *workspace.Workspace, name string, names []string, all trigger.Triggers) error {
-	// A file that cannot be read may hold the one that is meant.
-	var unread diag.List
-	for _, resource := range slices.Concat(w.Factory.Pipelines, w.Factory.Triggers) {
-		if resource.Properties.IsNull() {
-			unread = append(unread, resource.Problems...)
-		}
-	}
+	unread := unreadable(slices.Concat(w.Factory.Pipelines, w.Factory.Triggers))
 	starter := slices.IndexFunc(all, func(t *trigger.Trigger) bool {
 		return t.Series != nil && len(t.Targets) > 0 && strings.EqualFold(t.Targets[0].Pipeline, name)
 	})
@@ -209,7 +214,7 @@ func (o *backfillOptions) prepare(ctx context.Context, w *workspace.Workspace, t
 }
 
 func runBackfill(ctx context.Context, w *workspace.Workspace, h *history, b *backfill.Backfill) error {
-	bar := view.NewBar(os.Stderr, styleOf(os.Stderr), widthOf(os.Stderr), len(windowsThat(b, backfill.Due)))
+	bar := view.NewBar(os.Stderr, styleOf(os.Stderr), widthOf(os.Stderr), len(windowsThat(b, trigger.Due)))
 	w.Engine.Journal, w.Engine.Observe, b.Origin = h, bar.Observe, h.storedOrigin(w.Origin)
 	unrecorded := b.Run(ctx, func(window *backfill.Window) { bar.End(windowLabel(window), window.Status, window.Run) })
 	bar.Stop()

@@ -58,9 +58,9 @@ func windowReport(b *backfill.Backfill, most int) string {
 		switch {
 		case w.Earlier:
 			state = "succeeded earlier"
-		case w.Status == backfill.Unknown:
+		case w.Status == trigger.Unknown:
 			state = "of unknown outcome"
-		case w.Status == record.InProgress:
+		case w.Status.Unfinished():
 			state = "in progress elsewhere"
 		}
 		if counts[state]++; counts[state] == 1 {
@@ -92,7 +92,7 @@ func printBackfill(h *history, b *backfill.Backfill) (err error) {
 	} else {
 		err = printText(windowReport(b, mostListedWindows))
 	}
-	if unknown := windowsThat(b, backfill.Unknown); len(unknown) > 0 {
+	if unknown := windowsThat(b, trigger.Unknown); len(unknown) > 0 {
 		fmt.Fprintf(os.Stderr, "SQL of unknown outcome is not sent again unasked. See whether it took effect; to send it again, use\n"+
 			"'pipelark rerun %s' for one window, or --retry-unknown for all.\n", h.reference(unknown[0].Run))
 	}
@@ -108,7 +108,7 @@ func printBackfillDryRun(w *workspace.Workspace, b *backfill.Backfill, asJSON bo
 	}
 	var work strings.Builder
 	var shown *trigger.Trigger
-	for _, window := range windowsThat(b, backfill.Due) {
+	for _, window := range windowsThat(b, trigger.Due) {
 		if window.Trigger == shown {
 			continue
 		}

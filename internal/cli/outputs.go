@@ -32,16 +32,16 @@ func asScheduled(w *workspace.Workspace, request run.Request) (run.Request, erro
 		return request, err
 	}
 	now := time.Now().Truncate(time.Second)
-	due, err := schedule.Requests(now, now)
+	due, err := schedule.Request(0, record.Firing{Time: now}, now)
 	if err != nil {
 		return request, err
 	}
 	arguments := new(value.Builder).Merge(request.Arguments.Value)
-	for name, v := range due[0].Arguments.Members() {
+	for name, v := range due.Arguments.Members() {
 		if !request.Arguments.Get(name).Exists() {
 			arguments.Set(name, v)
 		}
 	}
-	request.Arguments = due[0].Arguments.With(arguments.Value())
+	request.Arguments = due.Arguments.With(arguments.Value())
 	return request, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/dotnet"
+	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/trigger/calendar"
 	"github.com/pipelark/pipelark/internal/value"
@@ -44,7 +45,7 @@ others are still listed, and the exit status is 1.`,
 			if err != nil {
 				return err
 			}
-			return listTriggers(w.Triggers(), cmp.Or(from.Time, time.Now()), count, asJSON)
+			return listTriggers(w.Triggers(), unreadable(w.Factory.Pipelines), cmp.Or(from.Time, time.Now()), count, asJSON)
 		},
 	}
 	flags.register(cmd.Flags())
@@ -54,8 +55,18 @@ others are still listed, and the exit status is 1.`,
 	return cmd
 }
 
-func listTriggers(triggers trigger.Triggers, from time.Time, count int, asJSON bool) (err error) {
-	var problems diag.List
+// unreadable returns the mistakes of the files that cannot be read at all. Any
+// of them may hold a trigger or a version 1 pipeline.
+func unreadable(resources model.Resources) (problems diag.List) {
+	for _, resource := range resources {
+		if resource.Properties.IsNull() {
+			problems = append(problems, resource.Problems...)
+		}
+	}
+	return problems
+}
+
+func listTriggers(triggers trigger.Triggers, problems diag.List, from time.Time, count int, asJSON bool) (err error) {
 	var byName value.Builder
 	var lines [][]string
 	for _, t := range triggers {
@@ -74,7 +85,7 @@ func listTriggers(triggers trigger.Triggers, from time.Time, count int, asJSON b
 	switch {
 	case asJSON:
 		err = printJSON(jsontext.Value(byName.Value().JSON()))
-	case len(triggers) == 0:
+	case len(triggers) == 0 && problems.Err() == nil:
 		fmt.Fprintln(os.Stderr, "The factory has no triggers.")
 	case len(lines) > 0:
 		err = printText(view.Table(styleOf(os.Stdout), []string{"Trigger", "Type", "Starts", "Fires"}, lines))

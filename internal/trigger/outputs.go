@@ -19,6 +19,7 @@ func scheduledOutputs(p *plan.Plan) (all Triggers) {
 		link := schedule.With(value.String(resource.Name)).InObject("referenceName").InObject("pipelineReference")
 		t := &Trigger{Name: resource.Name, Type: Schedule, Targets: []Target{r.target(link, schedule.Get("parameters"))}, pos: schedule.Pos()}
 		t.Calendar = calendar.Cron(&r.Reader, schedule.Get("cron"), schedule.Get("timeZone"))
+		t.Timing = schedule.Get("cron").Text() + " " + schedule.Get("timeZone").Text()
 		t.Problems = r.Problems
 		all = append(all, t)
 	}

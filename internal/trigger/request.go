@@ -21,33 +21,54 @@ type firing struct {
 	window             Window // zero for a schedule
 }
 
-// Requests returns the runs of the firing that is due at one of the calendar's
-// instants, if it starts now. There is one for each target.
-func (t *Trigger) Requests(due, now time.Time) ([]run.Request, error) {
+// KeyOf names the firings of one target in the journal. Each target has its
+// own, so that a crash between two of them neither repeats nor loses a run.
+func (t *Trigger) KeyOf(target int) string {
+	if target == 0 {
+		return t.Key
+	}
+	return fmt.Sprintf("%s:%d", t.Key, target)
+}
+
+// Keys returns the key of each target. There is one even if the trigger has none.
+func (t *Trigger) Keys() []string {
+	keys := make([]string, max(len(t.Targets), 1))
+	for target := range keys {
+		keys[target] = t.KeyOf(target)
+	}
+	return keys
+}
+
+// Firing returns the firing of the window with a number.
+func (t *Trigger) Firing(cell int64) record.Firing {
+	w := t.Series.Window(cell)
+	return record.Firing{Key: t.Key, Time: w.Start, Until: w.End, Most: t.Series.Concurrency}
+}
+
+// Request returns the run of one of the trigger's firings, if it starts now.
+func (t *Trigger) Request(target int, key record.Firing, now time.Time) (run.Request, error) {
 	if len(t.Targets) == 0 {
-		return nil, diag.Errorf(t.pos, "missing-setting", "the trigger '%s' starts no pipeline", t.Name).WithHint("add a pipelineReference to it")
+		return run.Request{}, t.startsNothing()
 	}
-	f, key := firing{name: t.Name, scheduled: due, started: now}, record.Firing{Time: due}
+	f := firing{name: t.Name, scheduled: key.Time, started: now}
 	if t.Series != nil {
-		f.window = t.Series.Window(t.Series.DueBy(due).End - 1)
-		f.scheduled, key = f.window.End, record.Firing{Time: f.window.Start, Until: f.window.End}
+		f.scheduled, f.window = key.Until, t.Series.Window(t.Series.Cell(key.Time))
+		for _, dependency := range t.Series.Dependencies {
+			if _, err := dependency.Needed(f.window); err != nil {
+				return run.Request{}, err
+			}
+		}
 	}
-	requests := make([]run.Request, len(t.Targets))
-	for i, target := range t.Targets {
-		if key.Key = t.Key; i > 0 {
-			key.Key = fmt.Sprintf("%s:%d", t.Key, i)
-		}
-		pipeline, err := target.resolve()
-		if err != nil {
-			return nil, err
-		}
-		arguments, err := target.arguments(f)
-		if err != nil {
-			return nil, err
-		}
-		requests[i] = run.Request{Pipeline: pipeline, Arguments: arguments, Trigger: record.Trigger{Type: t.Type, Name: t.Name}, Firing: new(key)}
+	pipeline, err := t.Targets[target].resolve()
+	if err != nil {
+		return run.Request{}, err
 	}
-	return requests, nil
+	arguments, err := t.Targets[target].arguments(f)
+	return run.Request{Pipeline: pipeline, Arguments: arguments, Trigger: record.Trigger{Type: t.Type, Name: t.Name}, Firing: &key}, err
+}
+
+func (t *Trigger) startsNothing() *diag.Diagnostic {
+	return diag.Errorf(t.pos, "missing-setting", "the trigger '%s' starts no pipeline", t.Name).WithHint("add a pipelineReference to it")
 }
 
 // describe returns what trigger() gives.

@@ -48,7 +48,7 @@ func sliced(p *plan.Plan) (all Triggers) {
 func slicedActivity(p *plan.Plan, pipeline *model.Resource, a model.SlicedActivity) *Trigger {
 	t := &Trigger{
 		Name: pipeline.Name + "/" + a.Name, Type: Slices, Series: &Series{Windows: a.Slices, Pace: a.Pace},
-		Disabled: pipeline.Slicing.Paused, Problems: pipeline.Problems.Within(pipeline.Name),
+		Disabled: pipeline.Slicing.Paused, Problems: pipeline.Problems.Within(pipeline.Name), pos: pipeline.Properties.Pos(),
 	}
 	if pipeline.Slicing.HasPeriod {
 		t.Calendar = a.Slices

@@ -41,7 +41,32 @@ type Trigger struct {
 	// has its own, so what ran in one does not count as done in another.
 	Key string
 
+	// Timing is a schedule's calendar as it is written, by which an edit is noticed.
+	Timing string
+
 	pos diag.Pos
+}
+
+// Obstacles returns why a server cannot fire the trigger. It is empty if it can.
+func (t *Trigger) Obstacles() diag.List {
+	problems := t.Problems.Errors()
+	for _, upstream := range t.Upstream() {
+		problems = append(problems, upstream.Problems.Errors()...)
+	}
+	switch {
+	case len(problems) > 0:
+	case t.Disabled && t.Type == Slices:
+		problems.Errorf(t.pos, "trigger-disabled", "the pipeline is paused").WithHint(`set "isPaused" to false`)
+	case t.Disabled:
+		problems.Errorf(t.pos, "trigger-disabled", "the schedule is disabled").WithHint(`set "enabled" to true`)
+	case t.Calendar == nil && t.Type == Slices:
+		problems.Errorf(t.pos, "missing-setting", `the pipeline has no "start"`).WithHint("add one")
+	case t.Calendar == nil:
+		problems.Errorf(t.pos, "unsupported", "Pipelark cannot fire a %s", t.Type).WithHint("have the event's sender call createRun, or use a schedule")
+	case len(t.Targets) == 0:
+		problems = append(problems, t.startsNothing())
+	}
+	return problems.Unique()
 }
 
 // A Target is a pipeline that a trigger starts.
@@ -103,6 +128,7 @@ func read(p *plan.Plan, resource *model.Resource) *Trigger {
 	if resource.Fabric {
 		t.Type, t.Disabled = Schedule, !r.Bool(written.Get("enabled"), true)
 		t.Calendar = calendar.Fabric(&r.Reader, written.Get("configuration"))
+		t.Timing = written.Get("configuration").JSON()
 		t.Targets = []Target{r.target(written, r.fabricArguments(written))}
 		t.Problems = r.Problems
 		return t
@@ -118,6 +144,7 @@ func read(p *plan.Plan, resource *model.Resource) *Trigger {
 	switch t.Type {
 	case Schedule:
 		t.Calendar = calendar.Recurrence(&r.Reader, written.Get("typeProperties", "recurrence"))
+		t.Timing = written.Get("typeProperties", "recurrence").JSON()
 	case Tumbling:
 		t.Series = r.tumbling(written.Get("typeProperties"))
 		t.Calendar = t.Series.Windows

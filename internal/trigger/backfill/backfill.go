@@ -19,14 +19,6 @@ import (
 	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/trigger/calendar"
-	"github.com/pipelark/pipelark/internal/value"
-)
-
-// The statuses that a window has beside those of a run.
-const (
-	Due     record.Status = "Due"     // it has not been started
-	Waiting record.Status = "Waiting" // a window that it depends on has not succeeded
-	Unknown record.Status = record.OutcomeUnknown
 )
 
 // MostWindows is the stated limit on one backfill.
@@ -65,7 +57,7 @@ type Window struct {
 
 // A need is some windows that must have succeeded.
 type need struct {
-	on    []*trigger.Trigger
+	trigger.Dependency
 	cells calendar.Range
 }
 
@@ -125,23 +117,17 @@ func (b *Backfill) selected(t *trigger.Trigger) calendar.Range {
 	return cells.Within(chosen)
 }
 
-// readHistory adds the latest runs of some windows. A run from before the
-// trigger's windows were cut differently counts for none.
+// readHistory adds the latest runs of some windows.
 func (b *Backfill) readHistory(ctx context.Context, t *trigger.Trigger, cells calendar.Range, into map[place]record.Fired) error {
-	if b.engine.Journal == nil || cells.Len() == 0 {
-		return nil
-	}
-	all, err := b.engine.Journal.Firings(ctx, t.Key, t.Series.Start(cells.First), t.Series.Start(cells.End-1))
-	for _, fired := range all {
-		if w := t.Series.Window(t.Series.Cell(fired.Time)); w.Start.Equal(fired.Time) && w.End.Equal(fired.Until) {
-			into[place{t, w.Cell}] = fired
-		}
+	latest, err := t.History(ctx, b.engine.Journal, cells)
+	for cell, fired := range latest {
+		into[place{t, cell}] = fired
 	}
 	return err
 }
 
 func (b *Backfill) add(ctx context.Context, t *trigger.Trigger, cell int64, latest record.Fired) error {
-	w := &Window{Window: t.Series.Window(cell), Trigger: t, Status: Due, Run: latest.Run, taken: latest.Status == record.InProgress}
+	w := &Window{Window: t.Series.Window(cell), Trigger: t, Status: trigger.Due, Run: latest.Run, taken: latest.Status.Unfinished()}
 	b.Windows = append(b.Windows, w)
 	if w.Earlier = latest.Status == record.Succeeded && !b.All; w.Earlier {
 		w.Status = record.Succeeded
@@ -152,7 +138,7 @@ func (b *Backfill) add(ctx context.Context, t *trigger.Trigger, cell int64, late
 		if err != nil {
 			return err
 		}
-		w.needs = append(w.needs, need{dependency.On, cells})
+		w.needs = append(w.needs, need{dependency, cells})
 	}
 	if b.RetryUnknown {
 		return nil
@@ -165,7 +151,7 @@ func (b *Backfill) readUpstream(ctx context.Context) error {
 	spans := map[*trigger.Trigger]calendar.Range{}
 	for _, w := range b.Windows {
 		for _, n := range w.needs {
-			for _, t := range n.on {
+			for _, t := range n.On {
 				span, seen := spans[t]
 				if !seen {
 					span = n.cells
@@ -191,22 +177,9 @@ func (b *Backfill) readUpstream(ctx context.Context) error {
 
 // Request returns the run of a window, as if it had none before.
 func (b *Backfill) Request(w *Window) (run.Request, error) {
-	requests, err := w.Trigger.Requests(w.Trigger.Series.Due(w.Cell), time.Now())
-	if err != nil {
-		return run.Request{}, err
-	}
-	request := requests[0]
-	request.Origin, request.Arguments = b.Origin, overlay(request.Arguments, b.Arguments.Value)
-	request.Firing.Replaces = w.Run
-	return request, nil
-}
-
-func overlay(arguments jsontree.Node, over value.Value) jsontree.Node {
-	all := new(value.Builder).Merge(arguments.Value)
-	for name, v := range over.Members() {
-		all.Set(arguments.Get(name).Key(), v)
-	}
-	return arguments.With(all.Value())
+	request, err := w.Trigger.Request(0, w.Trigger.Firing(w.Cell), time.Now())
+	request.Origin, request.Arguments = b.Origin, trigger.Overlay(request.Arguments, b.Arguments.Value)
+	return request, err
 }
 
 // Rehearse returns what is certain to go wrong in any window that is due. Of
@@ -215,7 +188,7 @@ func (b *Backfill) Rehearse(ctx context.Context) diag.List {
 	var problems diag.List
 	var spoilt *trigger.Trigger
 	for _, w := range b.Windows {
-		if w.Status != Due || w.Trigger == spoilt || ctx.Err() != nil {
+		if w.Status != trigger.Due || w.Trigger == spoilt || ctx.Err() != nil {
 			continue
 		}
 		request, err := b.Request(w)

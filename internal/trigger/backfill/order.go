@@ -3,13 +3,10 @@ package backfill
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/trigger"
-	"github.com/pipelark/pipelark/internal/trigger/calendar"
 )
 
 // An order hands out windows as their dependencies and free slots allow.
@@ -22,7 +19,7 @@ type order struct {
 func (b *Backfill) newOrder() *order {
 	o := &order{Backfill: b, ready: map[*trigger.Trigger][]*Window{}, waiting: map[place][]*Window{}}
 	for _, w := range slices.SortedFunc(slices.Values(b.Windows), byUrgency) {
-		if w.Status == Due {
+		if w.Status == trigger.Due {
 			o.offer(w)
 		}
 	}
@@ -43,38 +40,16 @@ func byUrgency(a, b *Window) int {
 func (o *order) offer(w *Window) {
 	for ; len(w.needs) > 0; w.needs = w.needs[1:] {
 		for n := &w.needs[0]; n.cells.Len() > 0; n.cells.First++ {
-			if at := n.first(); !o.succeeded[at] {
-				w.Status, w.Message = Waiting, at.whyNeeded()
+			if at := (place{n.Producer(n.cells.First), n.cells.First}); !o.succeeded[at] {
+				w.Status, w.Message = trigger.Waiting, n.WhyWaiting(at.cell)
 				o.waiting[at] = append(o.waiting[at], w)
 				return
 			}
 		}
 	}
-	w.Status, w.Message = Due, ""
+	w.Status, w.Message = trigger.Due, ""
 	i, _ := slices.BinarySearchFunc(o.ready[w.Trigger], w, byUrgency)
 	o.ready[w.Trigger] = slices.Insert(o.ready[w.Trigger], i, w)
-}
-
-// first returns the first window of a need, of the trigger whose period has it.
-func (n need) first() place {
-	for _, t := range n.on {
-		if at := (place{t, n.cells.First}); at.exists() {
-			return at
-		}
-	}
-	return place{n.on[0], n.cells.First}
-}
-
-func (p place) exists() bool {
-	return p.trigger.Series.Active.Within(calendar.Range{First: p.cell, End: p.cell + 1}).Len() == 1
-}
-
-func (p place) whyNeeded() string {
-	state := "has not succeeded"
-	if !p.exists() {
-		state = "lies outside its period"
-	}
-	return fmt.Sprintf("needs the window of %s from %s, which %s", p.trigger.Name, p.trigger.Series.Start(p.cell).Format(time.RFC3339), state)
 }
 
 func (o *order) take(t *trigger.Trigger) (w *Window) {

@@ -64,7 +64,10 @@ type wallClock struct {
 const longestRepeat = 3 * time.Hour
 
 func (w wallClock) Next(after time.Time) (time.Time, bool) {
-	from := dotnet.WallClock(after, w.zone).Add(-longestRepeat)
+	from := dotnet.WallClock(after, w.zone)
+	if _, change := after.In(w.zone).ZoneBounds(); !change.IsZero() && change.Sub(after) <= longestRepeat {
+		from = from.Add(-longestRepeat) // readings that are past may come again
+	}
 	for reading, ok := w.readings.Next(from); ok; reading, ok = w.readings.Next(reading) {
 		if at := instant(reading, w.zone); at.After(after) {
 			return at, true

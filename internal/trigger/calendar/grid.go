@@ -106,6 +106,12 @@ func (r Range) Within(other Range) Range {
 	return Range{max(r.First, other.First), min(r.End, other.End)}
 }
 
+// One returns the range of a single cell.
+func One(cell int64) Range { return Range{cell, cell + 1} }
+
+// Has reports whether a cell is in the range.
+func (r Range) Has(cell int64) bool { return r.First <= cell && cell < r.End }
+
 // Len counts the cells.
 func (r Range) Len() int64 { return max(r.End-r.First, 0) }
 
