@@ -38,6 +38,22 @@ type TimedTask interface {
 	Timeout() time.Duration
 }
 
+// An Awaiter is a task that, once Run has returned, waits without changing anything.
+// So another process can go on with the waiting, and skips Run.
+type Awaiter interface {
+	Task
+	Await(context.Context) (value.Value, error)
+}
+
+// A Callback is how the world outside answers one attempt.
+type Callback interface {
+	// URL returns the address to call, which is secret.
+	URL() value.Value
+
+	// Await returns the body of the first call.
+	Await(context.Context) (value.Value, error)
+}
+
 // A Composer is a task that puts its work together from its settings. It does so
 // for a stub too, which gets the result in its input and in its output.
 type Composer interface {
@@ -86,6 +102,9 @@ type Env struct {
 	// Sessions counts the databases that the task has resolved, and so the most
 	// sessions that it holds at once.
 	Sessions int
+
+	// Callback is nil unless a service carries the run.
+	Callback Callback
 
 	// SeeSQL, if set, is shown each piece of SQL as it is compiled.
 	SeeSQL func(SQL)

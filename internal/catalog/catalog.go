@@ -55,6 +55,7 @@ func Activities() map[string]activity.Kind {
 		"Validation":               metadata.ValidationKind,
 		"Delete":                   remove.Kind,
 		"WebActivity":              web.Kind,
+		"WebHook":                  web.HookKind,
 		"AzureFunctionActivity":    web.FunctionKind,
 		"SqlServerStoredProcedure": storedproc.Kind,
 		"SqlPoolStoredProcedure":   storedproc.Kind,

@@ -88,12 +88,23 @@ func (s *Secret) Value(ctx context.Context) (value.Value, error) {
 	if err != nil || v.IsNull() {
 		return value.Null, err
 	}
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	if !slices.Contains(s.m.revealed, v.Text()) {
-		s.m.revealed = append(s.m.revealed, v.Text())
-	}
+	s.m.reveal(v.Text())
 	return v.AsSecret(), nil
+}
+
+// Reveal notes that the secrets in a value are about to be sent somewhere.
+func (m *Map) Reveal(v value.Value) {
+	for _, text := range v.Secrets() {
+		m.reveal(text)
+	}
+}
+
+func (m *Map) reveal(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !slices.Contains(m.revealed, text) {
+		m.revealed = append(m.revealed, text)
+	}
 }
 
 func (s *Secret) fetch(ctx context.Context) (value.Value, error) {

@@ -10,17 +10,20 @@ import (
 // definitions returns what a run keeps of its pipeline and datasets. Linked
 // services are left out: they are mostly credentials, and the mapping decides
 // where a connection leads.
-func definitions(factory *model.Factory, pipeline *model.Resource) []byte {
+func definitions(factory *model.Factory, pipeline *model.Resource) value.Value {
 	var datasets value.Builder
 	for n := range pipeline.Properties.Walk() {
 		if name := n.Get("referenceName"); name.Exists() && n.Get("type").Text() == "DatasetReference" {
 			if dataset := factory.Datasets.Find(name.Text()); dataset != nil {
-				datasets.Set(dataset.Name, dataset.Properties.Value)
+				datasets.Set(name.Text(), dataset.Properties.Value)
 			}
 		}
 	}
-	kept := new(value.Builder).Set("pipeline", pipeline.Properties.Value).Set("datasets", datasets.Value()).Value()
-	return model.MarkCredentials(markSecureActivities(kept)).Redacted().AppendJSON(nil)
+	kept := new(value.Builder).Set("pipeline", pipeline.Properties.Value).Set("datasets", datasets.Value())
+	if more := traits(pipeline); more.Len() > 0 {
+		kept.Set("traits", more)
+	}
+	return model.MarkCredentials(markSecureActivities(kept.Value()))
 }
 
 // markSecureActivities marks as secret all that an activity with secureInput

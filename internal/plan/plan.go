@@ -9,6 +9,7 @@
 package plan
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -34,12 +35,15 @@ type Pipeline struct {
 	Steps      []*Step // at every depth, each before those inside it
 	Part       string  // see [Plan.Part]; empty for a whole pipeline
 
+	Concurrency int // how many of its runs may be in progress; 0 for any number
+
 	Problems diag.List
 
 	// BeyondAzure gives what only Azure's limits forbid.
 	BeyondAzure func() diag.List
 
-	// Definitions gives the pipeline and its datasets as JSON without secrets.
+	// Complete gives the pipeline and its datasets, and Definitions the same as JSON without secrets.
+	Complete    func() value.Value
 	Definitions func() []byte
 
 	byName map[string]*Step
@@ -86,7 +90,8 @@ type compiler struct {
 
 func compile(factory *model.Factory, resource *model.Resource) *Pipeline {
 	p := &Pipeline{Resource: resource, Graph: &Graph{}, Problems: resource.Problems, byName: map[string]*Step{}}
-	p.Definitions = sync.OnceValue(func() []byte { return definitions(factory, resource) })
+	p.Complete = sync.OnceValue(func() value.Value { return definitions(factory, resource) })
+	p.Definitions = sync.OnceValue(func() []byte { return p.Complete().Redacted().AppendJSON(nil) })
 	p.BeyondAzure = sync.OnceValue(func() diag.List { return beyondAzure(p) })
 	if resource.Problems.Err() != nil {
 		return p
@@ -94,6 +99,7 @@ func compile(factory *model.Factory, resource *model.Resource) *Pipeline {
 	c := &compiler{factory: factory, pipeline: p}
 	p.Parameters = model.ReadDeclarations(&c.Reader, resource.Properties.Get("parameters"))
 	p.Variables = model.ReadDeclarations(&c.Reader, resource.Properties.Get("variables"))
+	p.Concurrency = c.Int(resource.Properties.Get("concurrency"), 0, 0, math.MaxInt32)
 	p.Library = c.library(resource.Properties.Get("libraryVariables"))
 	p.Graph = c.graph(resource.Properties.Get("activities"), nil)
 	for _, step := range p.Steps {

@@ -67,10 +67,12 @@ type RunStart struct {
 	From       string         `json:"from,omitzero"`    // or from this activity of that run
 	Parent     string         `json:"parentRunId,omitzero"`
 	Caller     string         `json:"parentPipelineName,omitzero"`
-	Depth      int            `json:"depth,omitzero"`    // how many runs are above it
-	Queued     bool           `json:"queued,omitzero"`   // it waits until it is taken
-	Served     bool           `json:"served,omitzero"`   // a service goes on with it if its process dies
-	Detached   bool           `json:"detached,omitzero"` // a served child that its parent does not carry
+	Depth      int            `json:"depth,omitzero"`       // how many runs are above it
+	Limit      int            `json:"concurrency,omitzero"` // how many runs of the pipeline may be in progress
+	Server     string         `json:"server,omitzero"`      // the address of the service that accepted it
+	Queued     bool           `json:"queued,omitzero"`      // it waits until it is taken
+	Served     bool           `json:"served,omitzero"`      // a service goes on with it if its process dies
+	Detached   bool           `json:"detached,omitzero"`    // a served child that its parent does not carry
 	Trigger    Trigger        `json:"invokedBy"`
 	Firing     *Firing        `json:"firing,omitzero"`
 	Part       string         `json:"part,omitzero"` // the one activity of a version 1 pipeline that runs
@@ -150,6 +152,8 @@ type AttemptEnd struct {
 	Masked bool           `json:"masked,omitzero"` // some of the output was secret
 	Error  *Failure       `json:"error,omitzero"`
 	Redone bool           `json:"redone,omitzero"` // a rerun did work inside it anew
+
+	RetryAt time.Time `json:"retryAt,omitzero"` // when the next attempt is due, if there is one
 }
 
 // Failure is an activity's error, in Azure's shape.
@@ -175,6 +179,7 @@ func (it Iteration) Loop() string { return it.Path[:strings.LastIndexByte(it.Pat
 type RunEnd struct {
 	Status      Status         `json:"status"`
 	Message     string         `json:"message,omitzero"`
+	Code        string         `json:"errorCode,omitzero"` // of the activity that failed it
 	Variables   jsontext.Value `json:"variables,omitzero"`
 	ReturnValue jsontext.Value `json:"returnValue,omitzero"`
 }

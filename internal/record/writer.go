@@ -2,6 +2,8 @@ package record
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"time"
 )
@@ -10,89 +12,201 @@ import (
 // activity and the start of the next then share a commit.
 const lingerTime = 5 * time.Millisecond
 
-// A Writer gathers the events of all of a process's runs into group commits.
-// After one write fails, every later Sync fails too.
+// The pause before a patient log tries again.
+const retryPause = 250 * time.Millisecond
+
+var errClosed = errors.New("this process has let go of the run")
+
+// A Writer gathers the events of all of a process's logs into group commits.
 type Writer struct {
 	journal Journal
 
-	mu         sync.Mutex
+	mu         sync.Mutex // also guards the logs
 	committed  sync.Cond
-	pending    []Batch
-	batchOf    map[string]int   // index in pending, by run
-	written    map[string]int64 // number of events, by unfinished run
-	added      int64
-	durable    int64
+	waiting    []*Log // those with events for the next commit
 	committing bool
 	lingering  bool
-	err        error
 }
 
 // NewWriter returns a writer to a journal.
 func NewWriter(journal Journal) *Writer {
-	w := &Writer{journal: journal, batchOf: map[string]int{}, written: map[string]int64{}}
+	w := &Writer{journal: journal}
 	w.committed.L = &w.mu
 	return w
 }
 
+// A Log takes the events of runs that belong together. They become durable in
+// the order in which they are added, and the failure of one log spares the others.
+type Log struct {
+	w        *Writer
+	patience time.Duration
+
+	next           map[string]int64 // number of events, by unfinished run
+	pending        []entry
+	added, durable int64
+	listed         bool // it is among the writer's waiting logs
+	closed         bool
+
+	err          error // of the last write; nothing is written while it stands
+	failingSince time.Time
+}
+
+type entry struct {
+	run   string
+	place int64
+	Event
+}
+
+// NewLog returns a log whose Sync keeps trying a failing journal for some time.
+func (w *Writer) NewLog(patience time.Duration) *Log {
+	return &Log{w: w, patience: patience, next: map[string]int64{}}
+}
+
+// Continue says how many events a run has, before any is added here.
+func (l *Log) Continue(run string, events int64) {
+	l.w.mu.Lock()
+	defer l.w.mu.Unlock()
+	l.next[run] = events
+}
+
 // Add queues a run's next event, which becomes durable within milliseconds.
-func (w *Writer) Add(run string, e Event) {
+func (l *Log) Add(run string, e Event) {
+	w := l.w
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err != nil {
+	if l.closed || l.hopeless() {
 		return
 	}
-	i, queued := w.batchOf[run]
-	if !queued {
-		i = len(w.pending)
-		w.batchOf[run] = i
-		w.pending = append(w.pending, Batch{Run: run, Next: w.written[run]})
+	l.pending = append(l.pending, entry{run, l.next[run], e})
+	l.added++
+	if l.next[run]++; e.Ended != nil {
+		delete(l.next, run)
 	}
-	w.pending[i].Events = append(w.pending[i].Events, e)
-	w.added++
-	if w.written[run]++; e.Ended != nil {
-		delete(w.written, run)
-	}
-	if !w.lingering {
+	if l.enlist(); !w.lingering {
 		w.lingering = true
-		time.AfterFunc(lingerTime, w.syncLingering)
+		time.AfterFunc(lingerTime, w.commitLingering)
 	}
 }
 
-func (w *Writer) syncLingering() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.lingering = false
-	w.sync()
+func (l *Log) enlist() {
+	if !l.listed && l.err == nil && len(l.pending) > 0 {
+		l.listed, l.w.waiting = true, append(l.w.waiting, l)
+	}
 }
 
-// Sync returns once every event added so far is durable.
-func (w *Writer) Sync() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.sync()
-	return w.err
+func (l *Log) hopeless() bool {
+	return l.err != nil && (time.Since(l.failingSince) >= l.patience || IsRefusal(l.err))
 }
 
-func (w *Writer) sync() {
-	for target := w.added; w.durable < target && w.err == nil; {
-		if w.committing {
+// IsRefusal reports whether a journal works, but will not take what it was given.
+func IsRefusal(err error) bool {
+	return errors.Is(err, ErrFenced) || errors.Is(err, ErrFired) || errors.Is(err, ErrBusy) || errors.Is(err, ErrRerun)
+}
+
+// Sync returns once every event added so far is durable. After it has failed, it always does.
+func (l *Log) Sync() error {
+	w := l.w
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if l.closed {
+		return errClosed
+	}
+	return l.sync()
+}
+
+// Close is a last [Log.Sync]. Later events are dropped.
+func (l *Log) Close() error {
+	l.w.mu.Lock()
+	defer l.w.mu.Unlock()
+	l.closed = true
+	return l.sync()
+}
+
+func (l *Log) sync() error {
+	w := l.w
+	for target := l.added; l.durable < target; {
+		switch {
+		case l.hopeless():
+			return l.err
+		case l.err != nil:
+			w.mu.Unlock()
+			time.Sleep(retryPause)
+			if w.mu.Lock(); !l.hopeless() {
+				l.err = nil
+				l.enlist()
+			}
+		case w.committing:
 			w.committed.Wait()
-		} else {
+		default:
 			w.commit()
 		}
+	}
+	return nil
+}
+
+func (w *Writer) commitLingering() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for w.committing {
+		w.committed.Wait()
+	}
+	if w.lingering = false; len(w.waiting) > 0 {
+		w.commit()
 	}
 }
 
 // commit writes all that is pending, and lets others add more meanwhile.
 func (w *Writer) commit() {
-	batches, added := w.pending, w.added
-	w.pending, w.committing = nil, true
-	clear(w.batchOf)
+	logs, taken := w.waiting, make([][]entry, len(w.waiting))
+	for i, l := range logs {
+		taken[i], l.pending = l.pending, nil
+	}
+	w.waiting, w.committing = nil, true
 
 	w.mu.Unlock()
-	err := w.journal.Append(context.Background(), batches) // a cancelled run must still be recorded
+	errs := w.write(taken)
 	w.mu.Lock()
 
-	w.durable, w.err, w.committing = added, err, false
+	for i, l := range logs {
+		switch l.err, l.listed = errs[i], false; {
+		case l.err == nil:
+			l.durable, l.failingSince = l.durable+int64(len(taken[i])), time.Time{}
+			l.enlist()
+		case l.failingSince.IsZero():
+			l.failingSince = time.Now()
+			fallthrough
+		default:
+			l.pending = append(taken[i], l.pending...)
+		}
+	}
+	w.committing = false
 	w.committed.Broadcast()
+}
+
+// write stores the entries of several logs together or, if that fails, apart.
+func (w *Writer) write(logs [][]entry) []error {
+	ctx := context.Background() // a cancelled run must still be recorded
+	each, errs := make([][]Batch, len(logs)), make([]error, len(logs))
+	for i, entries := range logs {
+		each[i] = batchesOf(entries)
+	}
+	if errs[0] = w.journal.Append(ctx, slices.Concat(each...)); errs[0] != nil && len(logs) > 1 {
+		for i, batches := range each {
+			errs[i] = w.journal.Append(ctx, batches)
+		}
+	}
+	return errs
+}
+
+func batchesOf(entries []entry) (batches []Batch) {
+	index := map[string]int{}
+	for _, e := range entries {
+		i, known := index[e.run]
+		if !known {
+			i, index[e.run] = len(batches), len(batches)
+			batches = append(batches, Batch{Run: e.run, Next: e.place})
+		}
+		batches[i].Events = append(batches[i].Events, e.Event)
+	}
+	return batches
 }

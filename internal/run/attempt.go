@@ -3,6 +3,8 @@ package run
 import (
 	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -38,25 +40,33 @@ func (s scope) perform(ctx context.Context, step *plan.Step) verdict {
 			s.run.warn(s.prefix + step.Name + " runs again, although its earlier attempt may have taken effect; check that nothing was done twice")
 		}
 	}
-	for retry := 0; ; retry++ {
-		a := s.prepare(step, retry)
-		ended := a.execute(ctx)
-		s.setResult(step, ended)
-		v := verdict{status: ended.status, failure: ended.failure, redone: a.redone || (earlier != nil && earlier.Result.Status != record.Succeeded)}
-		failed := ended.status == record.Failed || ended.status == record.TimedOut
-		if !failed || retry >= a.policy.retries || a.refusal() != nil {
-			return v
+	for id := (record.AttemptID{Path: s.prefix + step.Name}); ; id.Retry++ {
+		var end *record.AttemptEnd
+		var pause time.Duration
+		if was := s.run.past.attempt(id); was != nil && was.Result.Status != record.InProgress {
+			s.replay(was)
+			end, pause = was.Result, time.Until(was.Result.RetryAt)
+		} else {
+			a := s.prepare(step, id, was)
+			end, pause = a.execute(ctx), a.policy.interval
 		}
-		if activity.Sleep(ctx, a.policy.interval) != nil {
+		if end.RetryAt.IsZero() {
+			return verdict{status: end.Status, failure: end.Error, redone: end.Redone || (earlier != nil && earlier.Result.Status != record.Succeeded)}
+		}
+		if activity.Sleep(ctx, pause) != nil {
 			return verdict{status: record.Cancelled}
 		}
 	}
 }
 
-func (s scope) prepare(step *plan.Step, retry int) *attempt {
-	a := &attempt{scope: s, id: record.AttemptID{Path: s.prefix + step.Name, Retry: retry}}
-	if a.Expressions = &s.env; s.run.frozen() {
+func (s scope) prepare(step *plan.Step, id record.AttemptID, begun *record.Attempt) *attempt {
+	a := &attempt{scope: s, id: id, begun: begun}
+	switch a.Expressions = &s.env; {
+	case s.run.frozen():
 		a.Expressions = a.frozenExpressions()
+	case begun != nil:
+		a.Expressions = s.expressionsAt(begun)
+		defer func() { a.Expressions = &s.env }()
 	}
 	a.RunID = func() string { return a.id.ActivityRunID(s.run.id) }
 	a.Mask = a.scrub
@@ -83,48 +93,105 @@ func (a *attempt) refusal() error {
 }
 
 // execute records the attempt's start, does its work and records its end.
-func (a *attempt) execute(ctx context.Context) *result {
+func (a *attempt) execute(ctx context.Context) *record.AttemptEnd {
 	err := a.refusal()
-	// It takes all its sessions' places at once, so no two attempts can wait for each other.
-	if sessions := int64(a.Sessions); err == nil && a.effects && sessions > 0 {
-		if err = a.run.sessions.Acquire(ctx, sessions); err == nil {
-			defer a.run.sessions.Release(sessions)
-		}
+	if _, calls := a.task.(*call); calls && (err == nil || a.begun != nil && a.begun.Child != "") {
+		a.child, err = uuid.NewSHA1(uuid.Nil, []byte(a.RunID())).String(), nil
 	}
-	if _, calls := a.task.(*call); calls && err == nil {
-		a.child = uuid.NewSHA1(uuid.Nil, []byte(a.RunID())).String()
+	_, awaits := a.task.(activity.Awaiter)
+	lost := a.begun != nil && (a.begun.Effects || a.effects && err == nil) && !awaits
+	if err == nil && a.effects && !lost {
+		var release func()
+		release, err = a.admit(ctx)
+		defer release()
 	}
 	ended := &result{id: a.id, start: now()}
+	if a.begun != nil {
+		ended.start = a.begun.Start
+	}
 	a.run.emit(record.Event{Began: &record.AttemptStart{
 		AttemptID: a.id, Name: a.step.Name, Type: a.step.Type, Input: a.recordedInput(),
 		Effects: a.effects && err == nil, Stubbed: a.stubbed, Resumes: a.resumes, Child: a.child,
 	}})
-	if err == nil {
+	if err == nil && !lost {
 		ended.output, err = a.work(ctx)
 	}
 	ended.end = now()
-	ended.status, ended.failure = a.judge(ctx, err)
+	if ended.status, ended.failure = a.judge(ctx, err); lost {
+		ended.status, ended.failure = record.Failed, a.begun.Lost()
+	}
+	return a.finish(ended)
+}
+
+func (a *attempt) finish(ended *result) *record.AttemptEnd {
 	ended.output = a.protect(ended.output)
-	a.run.emit(record.Event{Finished: &record.AttemptEnd{
-		AttemptID: a.id, Status: ended.status, Error: ended.failure,
+	end := &record.AttemptEnd{
+		AttemptID: a.id, Status: ended.status, Error: ended.failure, Redone: a.redone,
 		Output: a.recordedOutput(ended.output), Masked: ended.output.HasSecret(),
-	}})
-	return ended
+	}
+	if failed := end.Status == record.Failed || end.Status == record.TimedOut; failed && a.id.Retry < a.policy.retries && a.refusal() == nil {
+		end.RetryAt = ended.end.Add(a.policy.interval)
+	}
+	event := record.Event{Finished: end}
+	if end.Masked {
+		event.Sealed = a.run.host.seal(a.run.id, a.RunID(), secretParts(ended.output))
+	}
+	a.run.emit(event)
+	a.setResult(a.step, ended)
+	return end
+}
+
+// admit waits until the attempt may reach outside the run.
+func (a *attempt) admit(ctx context.Context) (release func(), _ error) {
+	// It takes all its sessions' places at once, so no two attempts can wait for each other.
+	sessions := int64(a.Sessions)
+	if sessions > 0 {
+		if err := a.run.host.sessions.Acquire(ctx, sessions); err != nil {
+			return func() {}, err
+		}
+	}
+	a.run.working.RLock()
+	a.rest = sync.OnceFunc(func() {
+		a.run.working.RUnlock()
+		a.run.host.sessions.Release(sessions)
+	})
+	return a.rest, nil
+}
+
+// remaining returns what is left of a time that counts from the attempt's start.
+func (a *attempt) remaining(d time.Duration) time.Duration {
+	if a.begun == nil {
+		return d
+	}
+	return d - time.Since(a.begun.Start)
+}
+
+func (a *attempt) runTask(ctx context.Context) (value.Value, error) {
+	awaiter, awaits := a.task.(activity.Awaiter)
+	if !awaits {
+		return a.task.Run(ctx)
+	}
+	if a.begun == nil {
+		if output, err := a.task.Run(ctx); err != nil {
+			return output, err
+		}
+	}
+	a.rest()
+	return awaiter.Await(ctx)
 }
 
 func (a *attempt) work(ctx context.Context) (value.Value, error) {
 	if a.effects {
-		if err := a.run.writer.Sync(); err != nil {
-			a.run.abort(errors.New("the run was stopped, since it could not be recorded"))
+		if err := a.run.record(); err != nil {
 			return value.Null, activity.Failf(codeUnrecorded, "nothing was sent: %v", err)
 		}
 	}
 	if a.policy.timeout == 0 {
-		return a.task.Run(ctx)
+		return a.runTask(ctx)
 	}
-	limited, cancel := activity.WithTimeout(ctx, a.policy.timeout, errTimedOut)
+	limited, cancel := activity.WithTimeout(ctx, a.remaining(a.policy.timeout), errTimedOut)
 	defer cancel()
-	output, err := a.task.Run(limited)
+	output, err := a.runTask(limited)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil && !hasCode(err, record.OutcomeUnknown) {
 		err = activity.Failf(codeTimedOut, "the activity timed out: it ran past its timeout of %s, and was stopped", dotnet.FormatTimeSpan(a.policy.timeout))
 	}

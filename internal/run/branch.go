@@ -39,6 +39,10 @@ func prepareSwitch(a *attempt) activity.Task {
 func (b *branch) Run(ctx context.Context) (value.Value, error) {
 	inner := b.scope
 	inner.prefix, inner.earlier = b.id.Path+"/", b.earlierPath()+"/"
+	// A condition need not come out the same twice, and work has begun on the first answer.
+	if entered := slices.IndexFunc(b.step.Bodies, func(body plan.Body) bool { return b.run.past.entered(inner.prefix, body) }); entered >= 0 {
+		b.chosen = entered
+	}
 	return b.conclude(ctx, inner.graph(ctx, b.step.Bodies[b.chosen].Graph))
 }
 

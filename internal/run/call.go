@@ -124,30 +124,19 @@ func (c *call) passNullForTheRest(bound value.Value) {
 }
 
 func (c *call) Run(ctx context.Context) (value.Value, error) {
-	recursive := c.run.within(c.target)
-	if err := c.checkLimits(recursive); err != nil {
-		return value.Null, err
+	child, err := c.begunChild(ctx)
+	if child == nil && err == nil {
+		child, err = c.startChild(ctx)
 	}
-	rerun, err := c.childRerun(ctx)
 	if err != nil {
 		return value.Null, err
 	}
-	trigger := record.Trigger{Type: "PipelineActivity", Name: c.step.Name, ID: c.RunID(), Time: c.Expressions.Now()}
-	child := c.run.newRun(c.child, Request{Pipeline: c.target, Arguments: c.arguments, Origin: c.run.Origin, Rerun: rerun}, trigger, c.run)
-	output := new(value.Builder).Set("pipelineName", value.String(c.target.Name)).Set("pipelineRunId", value.String(child.id))
-	execute := func(ctx context.Context) ending {
-		if recursive {
-			c.run.recursing.Add(1)
-			defer c.run.recursing.Add(-1)
-		}
-		return child.execute(ctx)
-	}
-	if child.awaited = c.waits; !c.waits {
-		c.run.detached.Go(func() { execute(child.lineage) })
+	output := new(value.Builder).Set("pipelineName", value.String(child.pipeline)).Set("pipelineRunId", value.String(c.child))
+	if child.await == nil {
 		return output.Value(), nil
 	}
 
-	end := execute(ctx)
+	end := child.await(ctx)
 	c.redone = end.redone
 	if !end.returnValue.IsNull() {
 		output.Set(plan.ReturnValue, end.returnValue)
@@ -165,12 +154,52 @@ func (c *call) Run(ctx context.Context) (value.Value, error) {
 	}
 }
 
+// A child is a run that a call has started.
+type child struct {
+	pipeline string
+	await    func(context.Context) ending // nil if the caller does not wait
+}
+
+func (c *call) startChild(ctx context.Context) (*child, error) {
+	if err := cmp.Or(c.refusal(), c.checkLimits(c.run.within(c.target))); err != nil {
+		return nil, err
+	}
+	rerun, err := c.childRerun(ctx)
+	if err != nil {
+		return nil, err
+	}
+	trigger := record.Trigger{Type: "PipelineActivity", Name: c.step.Name, ID: c.RunID(), Time: c.Expressions.Now()}
+	job := newJob(c.child, c.run.family.engine, Request{Pipeline: c.target, Arguments: c.arguments, Origin: c.run.start.Origin, Rerun: rerun}, trigger, c.run)
+	started := &child{pipeline: c.target.Name}
+	if !c.waits && job.start.Served {
+		return started, c.run.detach(job)
+	}
+	// A run above it would hold the place that it waits for.
+	job.start.Queued = job.start.Limit > 0 && !c.run.within(c.target) && !c.run.frozen()
+	r := c.run.newRun(job, c.run)
+	r.emit(c.run.host.startEvent(job))
+	if r.awaited = c.waits; c.waits {
+		started.await = r.executeCalled
+	} else {
+		c.run.detached.Go(func() { r.executeCalled(r.lineage) })
+	}
+	return started, nil
+}
+
+func (r *run) executeCalled(ctx context.Context) ending {
+	if r.parent.within(r.Pipeline) {
+		r.recursing.Add(1)
+		defer r.recursing.Add(-1)
+	}
+	return r.execute(ctx)
+}
+
 // checkLimits refuses a call that goes past a limit, and from then on every
 // recursive call, since each other branch would go as far.
 func (c *call) checkLimits(recursive bool) error {
 	var excess string
 	switch earlier := c.run.runaway.Load(); {
-	case c.run.depth == deepestChild:
+	case c.run.start.Depth == deepestChild:
 		excess = fmt.Sprintf("more than %d deep", deepestChild)
 	case recursive && c.run.recursing.Load() >= mostRecursing:
 		excess = fmt.Sprintf("in more than %d runs at once", mostRecursing)
@@ -185,7 +214,7 @@ func (c *call) checkLimits(recursive bool) error {
 
 // within reports whether the run, or one above it, is a run of the pipeline.
 func (r *run) within(p *plan.Pipeline) bool {
-	return r != nil && (r.Pipeline == p || r.parent.within(p))
+	return r != nil && (p != nil && r.Pipeline.Name == p.Name || r.parent.within(p))
 }
 
 // childRerun lets the child resume where it failed in the run that is being rerun.
@@ -197,7 +226,7 @@ func (c *call) childRerun(ctx context.Context) (*Rerun, error) {
 	if before == nil || before.Child == "" {
 		return nil, nil
 	}
-	earlier, err := record.ReadLatest(ctx, c.engine.Journal, before.Child)
+	earlier, err := record.ReadLatest(ctx, c.run.host.journal, before.Child)
 	switch {
 	case errors.Is(err, record.ErrNoRun): // the process died before the child began
 		return nil, nil

@@ -49,12 +49,12 @@ func (s scope) restore(before *record.Attempt, id record.AttemptID) {
 		return
 	}
 	output := keptOutput(before.Result)
-	assigned := output.Get("value")
-	if output.IsPending() {
-		assigned = output
+	s.setResult(step, resultOf(before, id, output))
+	if was := s.run.past.attempt(id); was == nil || was.Result.Status == record.InProgress {
+		s.run.variables.repeat(step, before, output)
 	}
-	s.setResult(step, &result{id: id, status: before.Result.Status, output: output, failure: before.Result.Error, start: before.Start, end: before.End})
-	if step.Variable != "" && before.Result.Status == record.Succeeded && !before.Stubbed {
-		s.run.variables.assign(step, assigned)
-	}
+}
+
+func resultOf(a *record.Attempt, id record.AttemptID, output value.Value) *result {
+	return &result{id: id, status: a.Result.Status, output: output, failure: a.Result.Error, start: a.Start, end: a.End}
 }

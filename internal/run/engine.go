@@ -4,18 +4,16 @@
 // [Engine.Rehearse] takes the same walk without any I/O, to find beforehand
 // what is certain to go wrong and to describe a dry run. An activity's start is
 // durable before it does anything outside the run, and nothing secret reaches
-// an event.
+// an event. A [Host] carries runs for a service: it goes on with a run that
+// another process has left, by walking it again with the recorded results.
 package run
 
 import (
 	"context"
-	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/config"
@@ -25,12 +23,10 @@ import (
 	"github.com/pipelark/pipelark/internal/record"
 )
 
-// How often the journal is asked whether a run should be cancelled.
-const cancelPollInterval = 200 * time.Millisecond
-
-// Nested loops multiply, and a server takes about a hundred connections by
-// default. This leaves room for Azure's largest batch, and for other clients.
-const mostSessions = 64
+// MostSessions is how many database sessions a run holds at once. Nested loops
+// multiply, and a server takes about a hundred connections by default. This
+// leaves room for Azure's largest batch, and for other clients.
+const MostSessions = 64
 
 // An Engine runs the pipelines of one factory, any number at once.
 type Engine struct {
@@ -39,6 +35,9 @@ type Engine struct {
 	Connections *connect.Map
 	Kinds       config.Named[activity.Kind] // by activity type
 	Journal     record.Journal
+
+	// Served says that a [Host] carries the runs, so that they can be called back.
+	Served bool
 
 	// Frozen, if set, makes runs repeatable for tests: the clock stands at this
 	// time, ids and random values are the same each time, and waits are skipped.
@@ -72,49 +71,25 @@ type Request struct {
 // wait for. How the run went is in its events; the error says only that they
 // could not all be recorded. Callers rehearse first.
 func (e *Engine) Run(ctx context.Context, request Request) error {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	f := &family{Engine: e, ctx: ctx, abort: abort, writer: record.NewWriter(e.Journal), sessions: semaphore.NewWeighted(mostSessions)}
-
-	var watcher sync.WaitGroup
+	h := newHost(e.Journal, MostSessions)
 	id, trigger := uuid.NewString(), fired(request.trigger())
 	if e.frozen() {
-		f.ctx, id, trigger.ID, trigger.Time = activity.WithoutWaiting(ctx), frozenRunID, frozenRunID, e.Frozen
-	} else {
-		watcher.Go(f.watchCancelRequests)
+		ctx, id, trigger.ID, trigger.Time = activity.WithoutWaiting(ctx), frozenRunID, frozenRunID, e.Frozen
 	}
-	f.newRun(id, request, trigger, nil).execute(f.ctx)
+	f := h.newFamily(ctx, e)
+	var watcher sync.WaitGroup
+	if !e.frozen() {
+		watcher.Go(func() { h.WatchCancelRequests(f.ctx, func(string) {}) })
+	}
+	r := f.newRun(newJob(id, e, request, trigger, nil), nil)
+	if r.emit(record.Event{Started: r.start}); request.Firing != nil {
+		_ = f.record() // stops the run if the firing is not its own
+	}
+	r.execute(f.ctx)
 	f.detached.Wait()
-	abort(nil)
+	f.abort(nil)
 	watcher.Wait()
-	return f.writer.Sync()
-}
-
-// A family is one requested run and all the runs that it starts.
-type family struct {
-	*Engine
-	ctx      context.Context // ends all of them
-	abort    context.CancelCauseFunc
-	writer   *record.Writer
-	sessions *semaphore.Weighted
-	detached sync.WaitGroup
-	cancels  sync.Map // context.CancelCauseFunc by run id
-
-	recursing atomic.Int32           // runs under way that lie within a run of their own pipeline
-	runaway   atomic.Pointer[string] // the limit that calls have passed, if any
-}
-
-var errCancelRequested = errors.New("the run was cancelled on request")
-
-func (f *family) watchCancelRequests() {
-	for activity.Sleep(f.ctx, cancelPollInterval) == nil {
-		ids, _ := f.Journal.CancelRequests(f.ctx) // a journal that fails stops the run at its next write
-		for _, id := range ids {
-			if cancel, ok := f.cancels.Load(id); ok {
-				cancel.(context.CancelCauseFunc)(errCancelRequested)
-			}
-		}
-	}
+	return f.log.Close()
 }
 
 func (e *Engine) azureLimits() bool { return e.Config.Limits == config.LimitsAzure }

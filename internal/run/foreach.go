@@ -67,6 +67,9 @@ func readItems(a *attempt) value.Value {
 
 // Run hands the items out from one queue, so no slot idles while work is left.
 func (l *forEach) Run(ctx context.Context) (value.Value, error) {
+	if !l.hasSameItems() {
+		return value.Null, activity.Failf(codeInnerFailed, "the loop cannot go on after the restart, since its items came out differently; they may depend on the time or on chance")
+	}
 	earlier := l.earlierIterations()
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -100,6 +103,16 @@ func (l *forEach) note(i int, v verdict) {
 func (l *forEach) digest(i int) string {
 	sum := sha256.Sum256(l.items.At(i).AppendJSON([]byte(l.run.start.GroupID)))
 	return hex.EncodeToString(sum[:8])
+}
+
+// hasSameItems reports whether the rounds that another process began were for these items.
+func (l *forEach) hasSameItems() bool {
+	for i := 0; l.begun != nil && i < max(1, l.items.Len()); i++ {
+		if round := l.run.past.round(iterationPath(l.id.Path, i)); round != nil && (round.Of != l.items.Len() || round.Item != l.digest(i)) {
+			return false
+		}
+	}
+	return true
 }
 
 // earlierIterations pairs each item with the earlier run's iteration for an

@@ -14,14 +14,18 @@ func notKept() value.Value { return value.Pending("secret").AsSecret() }
 
 // keptOutput returns an earlier output, in which what history masked is not kept.
 func keptOutput(end *record.AttemptEnd) value.Value {
-	output, _ := value.Parse(end.Output) // null if there was none
-	switch {
-	case !end.Masked:
-		return output
-	case bytes.Equal(end.Output, secureOutput):
-		return notKept()
+	if !end.Masked {
+		return maskedOutput(end)
 	}
-	return withoutMasks(output)
+	return withoutMasks(maskedOutput(end))
+}
+
+func maskedOutput(end *record.AttemptEnd) value.Value {
+	if end.Masked && bytes.Equal(end.Output, secureOutput) {
+		return value.String(value.Mask)
+	}
+	output, _ := value.Parse(end.Output) // null if there was none
+	return output
 }
 
 func withoutMasks(v value.Value) value.Value {

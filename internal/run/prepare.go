@@ -37,8 +37,10 @@ type attempt struct {
 	// The rest is unset in a rehearsal.
 	scope
 	id     record.AttemptID
-	child  string // the id of the run that it starts
-	redone bool   // see verdict
+	child  string          // the id of the run that it starts
+	redone bool            // see verdict
+	begun  *record.Attempt // as another process left it, if one did
+	rest   func()          // gives back what admit took
 }
 
 type policy struct {
@@ -58,7 +60,9 @@ func (e *Engine) prepare(pipeline *plan.Pipeline, step *plan.Step, a *attempt) *
 	a.Name, a.AzureLimits, a.Connections = step.Name, e.azureLimits(), e.Connections
 	a.Definition = step.Node.With(model.MarkCredentials(definition))
 	a.Settings = a.Definition.Get("typeProperties")
-	a.input = a.Settings.Value
+	if a.input = a.Settings.Value; e.Served {
+		a.Callback = callback{a}
+	}
 
 	if stub, ok := a.findStub(); ok {
 		a.task, a.stubbed, a.effects = prepareStub(a, stub), true, len(stub.Command) > 0

@@ -34,7 +34,7 @@ type Rerun struct {
 func NewRerun(pipeline *plan.Pipeline, earlier *record.Run, from string, all bool) (*Rerun, error) {
 	var start *plan.Step
 	switch {
-	case earlier.Status == record.InProgress:
+	case earlier.Status.Unfinished():
 		return nil, fmt.Errorf("run %s is still in progress; wait for it, or cancel it", earlier.ID)
 	case from != "":
 		if start = pipeline.Step(from); start == nil {

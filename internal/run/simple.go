@@ -17,7 +17,7 @@ const longestWaitSeconds = 7 * 24 * 60 * 60
 type wait time.Duration
 
 func prepareWait(a *attempt) activity.Task {
-	return wait(time.Duration(a.Int(a.Require(a.Settings.Get("waitTimeInSeconds")), 0, 0, longestWaitSeconds)) * time.Second)
+	return wait(a.remaining(time.Duration(a.Int(a.Require(a.Settings.Get("waitTimeInSeconds")), 0, 0, longestWaitSeconds)) * time.Second))
 }
 
 func (w wait) Run(ctx context.Context) (value.Value, error) {

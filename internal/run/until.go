@@ -43,7 +43,7 @@ func (u until) Run(ctx context.Context) (value.Value, error) {
 		u.forgetInside(u.step)
 		v := u.iterate(ctx, u.frame, record.Iteration{Path: iterationPath(u.id.Path, i)}, before, wentOn || succeeded(before))
 		v.redone = v.redone || redone
-		if redone = v.redone; wentOn && !redone {
+		if redone = v.redone; wentOn && !redone || u.run.past.round(iterationPath(u.id.Path, i+1)) != nil {
 			continue
 		}
 		if v.status == record.Cancelled {

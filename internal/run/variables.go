@@ -9,6 +9,7 @@ import (
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/plan"
+	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -76,6 +77,17 @@ func (v *variables) assign(step *plan.Step, given value.Value) {
 		v.lists[i].Add(given)
 		v.values[i] = v.lists[i].Value()
 	}
+}
+
+// repeat does to the variables what a recorded attempt with this output did.
+func (v *variables) repeat(step *plan.Step, a *record.Attempt, output value.Value) {
+	if step.Variable == "" || a.Result.Status != record.Succeeded || a.Stubbed {
+		return
+	}
+	if !output.IsPending() {
+		output = output.Get("value")
+	}
+	v.assign(step, output)
 }
 
 func (v *variables) all() (variables, returnValue value.Value) {

@@ -46,8 +46,11 @@ func ValidationKind(env *activity.Env) activity.Task {
 
 func (v *validation) Timeout() time.Duration { return v.timeout }
 
-// Run gives what it saw last, also when it is stopped.
-func (v *validation) Run(ctx context.Context) (seen value.Value, _ error) {
+// Run has nothing to do, since a Validation only waits.
+func (v *validation) Run(context.Context) (value.Value, error) { return value.Null, nil }
+
+// Await gives what it saw last, also when it is stopped.
+func (v *validation) Await(ctx context.Context) (seen value.Value, _ error) {
 	for {
 		var output value.Builder
 		met, err := v.look(ctx, &output)
