@@ -44,7 +44,8 @@ type Trigger struct {
 	// Timing is a schedule's calendar as it is written, by which an edit is noticed.
 	Timing string
 
-	pos diag.Pos
+	pos     diag.Pos
+	written value.Value // its properties, if it is one of Data Factory's
 }
 
 // Obstacles returns why a server cannot fire the trigger. It is empty if it can.
@@ -74,6 +75,7 @@ type Target struct {
 	Pipeline string
 	Activity string // of a version 1 pipeline
 
+	written   value.Value // its parameters
 	resolve   func() (*plan.Pipeline, error)
 	arguments func(firing) (jsontree.Node, error)
 }
@@ -133,6 +135,7 @@ func read(p *plan.Plan, resource *model.Resource) *Trigger {
 		t.Problems = r.Problems
 		return t
 	}
+	t.written = written.Value
 	t.Type = r.Choice(r.Require(written.Get("type")), t.Type, Schedule, Tumbling,
 		"BlobEventsTrigger", "CustomEventsTrigger", "BlobTrigger", "ChainingTrigger", "RerunTumblingWindowTrigger")
 	for link := range r.Array(written.Get("pipelines")) {
@@ -160,7 +163,7 @@ func read(p *plan.Plan, resource *model.Resource) *Trigger {
 // runs but not its calendar, so here it is only a warning.
 func (r *reader) target(link, parameters jsontree.Node) Target {
 	p, name := r.plan, r.Require(link.Get("pipelineReference", "referenceName"))
-	target := Target{Pipeline: name.Text(), resolve: func() (*plan.Pipeline, error) { return p.Pipeline(name) }}
+	target := Target{Pipeline: name.Text(), written: parameters.Value, resolve: func() (*plan.Pipeline, error) { return p.Pipeline(name) }}
 	if found := p.Factory.Pipelines.Find(name.Text()); found != nil {
 		target.Pipeline = found.Name
 	} else if !name.IsNull() {
