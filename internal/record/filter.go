@@ -74,6 +74,7 @@ type Summary struct {
 	Parameters jsontext.Value `json:"-"`
 	Served     bool           `json:"-"`
 	Cancelling bool           `json:"-"` // it is unfinished, and is to be cancelled
+	Events     int64          `json:"-"` // how many it has so far, while it is unfinished
 	Updated    time.Time      `json:"-"` // its end; now while it is unfinished; its start if it was interrupted
 	Cursor     string         `json:"-"` // for [Filter.After]
 }

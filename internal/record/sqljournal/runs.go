@@ -15,6 +15,8 @@ import (
 // So many runs are sorted in a few milliseconds.
 const fewRuns = 2000
 
+const eventsSoFar = `CASE WHEN ended IS NULL THEN coalesce((SELECT next FROM events WHERE run = runs.key ORDER BY first DESC LIMIT 1), 0) ELSE 0 END`
+
 // Runs implements [record.Journal].
 func (j *Journal) Runs(ctx context.Context, filter record.Filter) ([]record.Summary, error) {
 	runs, err := j.runs(ctx, filter)
@@ -89,14 +91,14 @@ func (j *Journal) fewEnded(ctx context.Context, span record.Span) (few bool, err
 func (j *Journal) summaries(ctx context.Context, q *query, keys string, order runOrder, now time.Time) (all []record.Summary, err error) {
 	q.conditions = []string{`key IN (` + keys + `)`}
 	text := `SELECT key, id, pipeline, ` + q.status() + `, message, started, ended, parent, rerun_of, group_id, ` + isLatest +
-		`, owner = '', cancel = 1, details FROM runs` + q.page(order.columns(q), nil, order.ascending, 0)
+		`, owner = '', cancel = 1, ` + eventsSoFar + `, details FROM runs` + q.page(order.columns(q), nil, order.ascending, 0)
 	err = j.each(ctx, func(rows *sql.Rows) error {
 		var run record.Summary
 		var key int64
 		var started, ended sql.NullInt64
 		var encoded sql.RawBytes
 		if err := rows.Scan(&key, &run.ID, &run.Pipeline, &run.Status, &run.Message, &started, &ended,
-			&run.Parent, &run.RerunOf, &run.GroupID, &run.Latest, &run.Served, &run.Cancelling, &encoded); err != nil {
+			&run.Parent, &run.RerunOf, &run.GroupID, &run.Latest, &run.Served, &run.Cancelling, &run.Events, &encoded); err != nil {
 			return err
 		}
 		var shown details
