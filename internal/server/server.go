@@ -14,10 +14,14 @@ import (
 	"time"
 
 	"github.com/pipelark/pipelark/internal/console"
+	"github.com/pipelark/pipelark/internal/scheduler"
+	"github.com/pipelark/pipelark/internal/service"
 )
 
 // Options say what a handler serves, and to whom.
 type Options struct {
+	Service   *service.Service
+	Scheduler *scheduler.Scheduler
 	Token     string // allows every call
 	ReadToken string // if set, allows the calls that change nothing
 	AllowEdit bool   // whether Token may change the factory's files
