@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -42,40 +41,19 @@ func cancelCommand() *cobra.Command {
 	return cmd
 }
 
+// cancelRun asks a run and those below it to stop, until all have.
 func cancelRun(ctx context.Context, journal record.Journal, id string) (record.Summary, error) {
 	for asked := false; ; asked = true {
-		runs, err := journal.Runs(ctx, record.Filter{IDPrefix: id})
-		switch {
-		case err != nil || len(runs) == 0:
-			return record.Summary{}, cmp.Or(err, record.ErrNoRun)
-		case runs[0].Status != record.InProgress && asked:
-			if busy, err := hasChildInProgress(ctx, journal, id); !busy {
-				return runs[0], err
-			}
-		case runs[0].Status != record.InProgress:
-			return runs[0], fmt.Errorf("run %s has already ended as %s", id, runs[0].Status)
-		case !asked:
-			if err := journal.RequestCancel(ctx, id); err != nil {
-				return runs[0], err
-			}
+		run, err := record.Summarize(ctx, journal, id)
+		if err != nil {
+			return run, err
+		}
+		if !run.Status.Unfinished() && !asked {
+			return run, fmt.Errorf("run %s has already ended as %s", id, run.Status)
+		}
+		if left, err := record.CancelFamily(ctx, journal, run, true); err != nil || len(left) == 0 {
+			return run, err
 		}
 		time.Sleep(cancelPollInterval)
 	}
-}
-
-// hasChildInProgress looks at children of any depth, which outlive a parent that does not wait for them.
-func hasChildInProgress(ctx context.Context, journal record.Journal, id string) (bool, error) {
-	busy, err := journal.Runs(ctx, record.Filter{Status: record.InProgress})
-	for len(busy) > 0 && err == nil {
-		parent := busy[0].Parent
-		if parent == id {
-			return true, nil
-		}
-		if busy = busy[1:]; parent != "" {
-			var above []record.Summary
-			above, err = journal.Runs(ctx, record.Filter{IDPrefix: parent})
-			busy = append(busy, above...)
-		}
-	}
-	return false, err
 }

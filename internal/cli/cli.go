@@ -41,7 +41,7 @@ func Main() int {
 	ctx, stop := interruptible()
 	defer stop()
 	err := rootCommand().ExecuteContext(ctx)
-	if err == nil {
+	if err == nil || errors.Is(err, errStopped) {
 		return 0
 	}
 	if !errors.Is(err, errReported) && !errors.Is(err, errInterrupted) {
@@ -109,12 +109,13 @@ Exit status: 0 success, 1 it failed, 2 it could not start and nothing ran, 130 i
 		Example: `  pipelark run my-factory LoadOrders --db postgres://etl@localhost/dev
   pipelark sql --db sqlite:scratch.db -c "SELECT 1"
   pipelark eval "@formatDateTime(utcNow(), 'yyyy-MM-dd')"`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), checkCommand(), initCommand(), sqlCommand(), evalCommand(), testCommand(), runsCommand(), rerunCommand(), cancelCommand(), triggersCommand(), backfillCommand())
+	root.AddCommand(runCommand(), checkCommand(), initCommand(), sqlCommand(), evalCommand(), testCommand(), runsCommand(), rerunCommand(), cancelCommand(), triggersCommand(), backfillCommand(), serveCommand())
 	return root
 }

@@ -72,7 +72,7 @@ func pathOf(args []string) string {
 }
 
 func readStatus(text string) (record.Status, error) {
-	statuses := []string{"", string(record.Succeeded), string(record.Failed), string(record.Cancelled), string(record.Interrupted), string(record.InProgress)}
+	statuses := []string{"", string(record.Succeeded), string(record.Failed), string(record.Cancelled), string(record.Interrupted), string(record.InProgress), string(record.Queued)}
 	if i := value.IndexFold(statuses, text); i >= 0 {
 		return record.Status(statuses[i]), nil
 	}

@@ -17,9 +17,33 @@ func Summarize(ctx context.Context, journal Journal, id string) (Summary, error)
 	return runs[0], nil
 }
 
-// UnfinishedBelow lists a run's unfinished children of any depth, which outlive a
+// CancelFamily asks a run to stop and, if recursive, all the runs below it. It returns
+// those of them that are unfinished.
+func CancelFamily(ctx context.Context, journal Journal, run Summary, recursive bool) (left []Summary, _ error) {
+	if run.Status.Unfinished() {
+		left = append(left, run)
+	}
+	if recursive {
+		below, err := unfinishedBelow(ctx, journal, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		left = append(left, below...)
+	}
+	for _, unfinished := range left {
+		if unfinished.Cancelling {
+			continue
+		}
+		if err := journal.RequestCancel(ctx, unfinished.ID); err != nil {
+			return nil, err
+		}
+	}
+	return left, nil
+}
+
+// unfinishedBelow lists a run's unfinished children of any depth, which outlive a
 // parent that does not wait for them.
-func UnfinishedBelow(ctx context.Context, journal Journal, id string) (below []Summary, _ error) {
+func unfinishedBelow(ctx context.Context, journal Journal, id string) (below []Summary, _ error) {
 	unfinished, err := journal.Runs(ctx, Filter{Statuses: Choice[Status]{In: []Status{Queued, InProgress}}})
 	if err != nil {
 		return nil, err

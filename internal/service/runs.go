@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,24 +101,11 @@ func (s *Service) Cancel(ctx context.Context, id string, recursive bool) error {
 	if err != nil {
 		return err
 	}
-	var runs []record.Summary
-	if summary.Status.Unfinished() {
-		runs = append(runs, summary)
+	left, err := record.CancelFamily(ctx, s.Journal, summary, recursive)
+	if err != nil || len(left) == 0 {
+		return cmp.Or(err, ErrNotRunning)
 	}
-	if recursive {
-		below, err := record.UnfinishedBelow(ctx, s.Journal, id)
-		if err != nil {
-			return err
-		}
-		runs = append(runs, below...)
-	}
-	if len(runs) == 0 {
-		return ErrNotRunning
-	}
-	for _, unfinished := range runs {
-		if err := s.Journal.RequestCancel(ctx, unfinished.ID); err != nil {
-			return err
-		}
+	for _, unfinished := range left {
 		if !s.host.Cancel(unfinished.ID) {
 			_ = s.cancelQueued(ctx, unfinished.ID) // the request is stored, and is seen again
 		}

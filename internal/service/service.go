@@ -126,6 +126,7 @@ func (s *Service) Run(ctx context.Context) {
 	}
 	<-ctx.Done()
 	s.draining.Store(true)
+	s.Log.Info("draining")
 	if s.local != nil {
 		s.local.drain()
 	}
