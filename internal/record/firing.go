@@ -51,6 +51,7 @@ type FiringFilter struct {
 	KeyPrefix  string // selects keys beside those
 	Statuses   []Status
 	From, To   time.Time // inclusive bounds on [Fired.Time]
+	Active     Span      // it was due by the end, and was due, running or ended since the start
 	Descending bool
 	After      string // the cursor of the last firing of the page before
 	Limit      int

@@ -143,6 +143,10 @@ func (j *Journal) firingKeys(ctx context.Context, filter record.FiringFilter) (k
 
 func (j *Journal) firingsOf(ctx context.Context, q *query, key string, filter record.FiringFilter, after []any) (all []record.Fired, err error) {
 	q.where(`name = %s`, key)
+	q.within("time", record.Span{To: filter.Active.To}, ticks)
+	if since := filter.Active.From; !since.IsZero() {
+		q.where(`(time >= %s OR firings.ended >= %s OR `+running+`)`, ticks(since), since.UnixMicro())
+	}
 	status, index := `CASE WHEN runs.id IS NULL THEN firings.status ELSE `+q.status()+` END`, ""
 	if len(filter.Statuses) > 0 {
 		q.require(q.among(status, convert(filter.Statuses, statusText)))
