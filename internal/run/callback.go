@@ -39,9 +39,14 @@ func (c callback) Await(ctx context.Context) (value.Value, error) {
 	}
 }
 
+// Signed reports whether a run gave out a callback's address.
+func (h *Host) Signed(run, attempt, signature string) bool {
+	return h.Key.Signed(callbackPath(run, attempt), signature)
+}
+
 // CallBack stores the answer that an attempt waits for.
 func (h *Host) CallBack(ctx context.Context, run, attempt, signature string, body value.Value) error {
-	if !h.Key.Signed(callbackPath(run, attempt), signature) {
+	if !h.Signed(run, attempt, signature) {
 		return ErrSignature
 	}
 	return h.Store.Keep(ctx, run, *h.seal(run, callbackBox(attempt), new(value.Builder).Set("body", body).Value()))
