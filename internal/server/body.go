@@ -13,7 +13,10 @@ import (
 	"github.com/pipelark/pipelark/internal/view"
 )
 
-const maxBodyBytes = 16 << 20
+const (
+	maxBodyBytes = 16 << 20
+	jsonType     = "application/json; charset=utf-8"
+)
 
 // readBody returns a request's body without a byte-order mark, which PowerShell adds.
 func readBody(r *http.Request) (body []byte, err error) {
@@ -29,20 +32,26 @@ func readBody(r *http.Request) (body []byte, err error) {
 	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
 }
 
-// readObject reads a body that is a JSON object. An empty body gives null.
-func readObject(r *http.Request) (value.Value, error) {
+// readJSON gives null for an empty body.
+func readJSON(r *http.Request) (value.Value, error) {
 	body, err := readBody(r)
 	if err != nil || len(bytes.TrimSpace(body)) == 0 {
 		return value.Null, err
 	}
-	object, err := value.Parse(body)
+	v, err := value.Parse(body)
 	if err != nil {
 		return value.Null, badRequest("the body is not valid JSON: %v", err)
 	}
+	return v, nil
+}
+
+// readObject is readJSON for a body that must be an object.
+func readObject(r *http.Request) (value.Value, error) {
+	object, err := readJSON(r)
 	if !object.IsNull() && object.Kind() != value.KindObject {
 		return value.Null, badRequest("the body must be a JSON object")
 	}
-	return object, nil
+	return object, err
 }
 
 // decode reads a body into a struct, and refuses members that it lacks. An empty
@@ -76,7 +85,7 @@ func replyWith(w http.ResponseWriter, status int, body any) error {
 	if err := view.JSON(&text, body, false); err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.Header().Set("Content-Type", jsonType)
 	w.WriteHeader(status)
 	_, err := text.WriteTo(w)
 	return err

@@ -11,6 +11,8 @@ import (
 	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/record"
+	"github.com/pipelark/pipelark/internal/service"
+	"github.com/pipelark/pipelark/internal/workspace"
 )
 
 // retrySeconds is how long a client is asked to wait before it tries or polls again.
@@ -18,6 +20,9 @@ const retrySeconds = "2"
 
 // statusClientLeft is only ever logged, as nobody is there to read it.
 const statusClientLeft = 499
+
+// mostDetails keeps the reply to a body full of mistakes small.
+const mostDetails = 100
 
 // A refusal is an error as its caller is told it.
 type refusal struct {
@@ -43,7 +48,20 @@ func refusalFor(err error) *refusal {
 	if known, ok := errors.AsType[*refusal](err); ok {
 		return known
 	}
+	if _, missing := errors.AsType[workspace.MissingSecrets](err); missing {
+		return refuse(http.StatusBadRequest, "SecretsRequired", "%v", err)
+	}
 	switch {
+	case errors.Is(err, service.ErrQueueFull):
+		return refuse(http.StatusTooManyRequests, "TooManyRequests", "%v", err)
+	case errors.Is(err, service.ErrDraining):
+		return refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "%v", err)
+	case errors.Is(err, service.ErrNotRunning):
+		return refuse(http.StatusBadRequest, "PipelineRunNotRunning", "%v", err)
+	case errors.Is(err, service.ErrSignature):
+		return refuse(http.StatusForbidden, "AuthorizationFailed", "%v", err)
+	case record.IsRefusal(err):
+		return refuse(http.StatusConflict, "Conflict", "%v", err)
 	case errors.Is(err, record.ErrNoRun):
 		return refuse(http.StatusNotFound, "PipelineRunNotFound", "%v", err)
 	case errors.Is(err, record.ErrCursor):
@@ -52,6 +70,7 @@ func refusalFor(err error) *refusal {
 		return refuse(statusClientLeft, "RequestCancelled", "the request was cancelled")
 	}
 	if problems := diag.From(err, diag.Pos{}, "").Errors(); len(problems) > 0 && problems[0].Code != "" {
+		problems = problems[:min(len(problems), mostDetails)]
 		refused := badRequest("%v", problems)
 		refused.Details = diagnosticsJSON(problems)
 		return refused
@@ -59,14 +78,32 @@ func refusalFor(err error) *refusal {
 	return refuse(http.StatusInternalServerError, "InternalServerError", "the call failed; the server's log says why")
 }
 
-func (e *refusal) write(w http.ResponseWriter, _ *http.Request) {
-	switch e.status {
-	case http.StatusUnauthorized:
+// explain is refusalFor, and blames an unknown error on the journal if that is failing.
+func (s *server) explain(ctx context.Context, err error) *refusal {
+	refused := refusalFor(err)
+	if refused.status == http.StatusInternalServerError && s.Service.Ready(ctx) != nil {
+		return refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "the server cannot use its history now; its log says why")
+	}
+	return refused
+}
+
+// passes reports whether the same call may succeed later.
+func (e *refusal) passes() bool {
+	return e.status == http.StatusTooManyRequests || e.status == http.StatusServiceUnavailable
+}
+
+func (e *refusal) write(w http.ResponseWriter, r *http.Request) {
+	if e.status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+	}
+	if e.passes() {
 		w.Header().Set("Retry-After", retrySeconds)
 	}
-	_ = replyWith(w, e.status, map[string]*refusal{"error": e}) // nobody is left to tell
+	var body any = map[string]*refusal{"error": e}
+	if isFabric(r) {
+		body = e.forFabric()
+	}
+	_ = replyWith(w, e.status, body) // nobody is left to tell
 }
 
 type diagnosticJSON struct {

@@ -60,6 +60,14 @@ func (s *server) route(r *http.Request) *route {
 	return noRoute(strings.Join(allowed, ", "))
 }
 
+// checkAddress refuses a malformed query, in which an option would be passed over.
+func checkAddress(address *url.URL) error {
+	if _, err := url.ParseQuery(address.RawQuery); err != nil {
+		return badRequest("the query in the address is malformed: %v", err)
+	}
+	return nil
+}
+
 func isWildcard(word string) bool { return strings.HasPrefix(word, "{") }
 
 func fits(word, segment string) bool {

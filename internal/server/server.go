@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
+
 	"github.com/pipelark/pipelark/internal/console"
 	"github.com/pipelark/pipelark/internal/scheduler"
 	"github.com/pipelark/pipelark/internal/service"
@@ -34,18 +36,26 @@ type server struct {
 	routes  []*route
 	console http.Handler // nil if there is none
 	origins http.CrossOriginProtection
+	metrics *metrics.Set
+	checks  checks
 }
 
 // New returns the handler of everything that a server offers.
 func New(options Options) http.Handler {
 	s := newServer(options)
 	s.console = console.Handler()
+	s.routePipelines()
+	s.routeRuns()
+	s.routeAzure()
+	s.routeFabric()
 	return s
 }
 
 func newServer(options Options) *server {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	return &server{Options: options}
+	s := &server{Options: options}
+	s.routeOperations()
+	return s
 }
 
 // HTTP returns a server that a slow or silent client cannot tie up.
@@ -73,12 +83,17 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route := s.route(r)
 	err := s.admit(r, route.needs)
 	if err == nil {
+		err = checkAddress(r.URL)
+	}
+	if err == nil {
 		err = route.handler(out, r)
 	}
 	if err != nil && out.status == 0 {
-		refusalFor(err).write(out, r)
+		s.explain(r.Context(), err).write(out, r)
 	}
-	s.logRequest(r, route, cmp.Or(out.status, http.StatusOK), time.Since(began), err)
+	status := cmp.Or(out.status, http.StatusOK)
+	s.countRequest(route, status)
+	s.logRequest(r, route, status, time.Since(began), err)
 }
 
 // logRequest gives the path only if it is known to hold no signature, and the

@@ -118,6 +118,11 @@ func (s *Service) cancelQueued(ctx context.Context, id string) error {
 	return s.host.CancelQueued(ctx, id)
 }
 
+// Signed reports whether [Service.CallBack] takes a signature, so that a stranger's body need not be read.
+func (s *Service) Signed(id, attempt, signature string) bool {
+	return s.host.Signed(id, attempt, signature)
+}
+
 // CallBack stores the answer that a WebHook activity waits for. It fails with
 // [ErrSignature], or with [record.ErrNoRun] once the run has ended.
 func (s *Service) CallBack(ctx context.Context, id, attempt, signature string, body value.Value) error {
