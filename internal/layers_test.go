@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"expr", "sqldb", "filestore", "record", "config", "model", "entra"},
 	{"timeslice", "format", "record/sqljournal", "seal"},
 	{"sqldb/*", "filestore/*", "record/*", "format/*", "load", "output", "plan", "view", "connect/*"},
-	{"connect"},
+	{"connect", "record/postgres"},
 	{"activity"},
 	{"activity/fileset", "activity/httpcall"},
 	{"activity/source"},

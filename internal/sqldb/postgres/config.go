@@ -15,8 +15,8 @@ import (
 
 const defaultConnectTimeout = 15 * time.Second
 
-// parseURL reads a libpq URL and adds the defaults that it leaves open.
-func parseURL(address, dir string) (*pgconn.Config, error) {
+// ParseURL reads a libpq URL and adds the defaults that it leaves open.
+func ParseURL(address, dir string) (*pgconn.Config, error) {
 	base, settings, err := splitURL(address)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func TestOnlyLocalHostsStartUnchecked(t *testing.T) {
 		"postgres://[::1]:5433/x":                 false,
 		"postgres:///x?host=/run/postgresql":      false,
 	} {
-		config, err := parseURL(address, ".")
+		config, err := ParseURL(address, ".")
 		if err != nil {
 			t.Fatalf("%s: %v", address, err)
 		}
@@ -34,7 +34,7 @@ func TestOnlyLocalHostsStartUnchecked(t *testing.T) {
 }
 
 func TestUnknownHostIsNamed(t *testing.T) {
-	config, err := parseURL("postgres://u:secret@db.invalid/x", ".")
+	config, err := ParseURL("postgres://u:secret@db.invalid/x", ".")
 	if err != nil {
 		t.Fatal(err)
 	}

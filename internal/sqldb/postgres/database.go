@@ -29,7 +29,7 @@ type database struct {
 
 // Open implements [sqldb.Dialect].
 func (Dialect) Open(url, dir string) (sqldb.Database, error) {
-	config, err := parseURL(url, dir)
+	config, err := ParseURL(url, dir)
 	if err != nil {
 		return nil, err
 	}
