@@ -22,7 +22,7 @@ func checkWorkload() workload {
 		pipelark: func(l *lab) sample {
 			return l.expectOutput(l.run(l.binary, "check"), "0 errors, 1000 warnings. Ready to run: 0 of 1000 pipelines.")
 		},
-		floor: func(*lab) sample { return sample{took: time.Second} },
+		floor: allowed(time.Second),
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 )
 
 func workloads() []workload {
-	return slices.Concat(scriptWorkloads(), copyWorkloads(), []workload{checkWorkload()})
+	return slices.Concat(scriptWorkloads(), copyWorkloads(), []workload{checkWorkload()}, serveWorkloads())
 }
 
 func main() {
