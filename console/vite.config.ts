@@ -11,6 +11,7 @@ export default defineConfig({
     target: "baseline-widely-available",
     license: { fileName: "assets/licenses.txt" },
     reportCompressedSize: false,
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
   },
   server: {
     host: "127.0.0.1",

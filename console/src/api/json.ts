@@ -25,7 +25,7 @@ export function isObject(value: unknown): value is JsonObject {
 
 export const isNumber = (value: unknown) => typeof value === "number" || value instanceof ExactNumber;
 
-const mayNeedCare = /(?:^|[:,[])\s*(?:-0|-?\d{16}|-?\d+[.eE])|"\d+"\s*:/;
+const mayNeedCare = /(?:^|[:,[])\s*(?:-0|-?\d{16,}|-?\d+[.eE][\d.eE+-]*)\s*(?:[,\]}]|$)|"\d+"\s*:/;
 const stringOrKey = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g;
 
 export function parseJson(text: string): unknown {

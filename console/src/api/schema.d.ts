@@ -262,6 +262,266 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The linked services and mapped names, without their URLs */
+        get: operations["listConnections"];
+        put?: never;
+        /** Map a connection in pipelark.yaml, and give a new name a linked service */
+        post: operations["mapConnection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pipelines/{name}/source": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        /** A pipeline as its file has it now */
+        get: operations["openPipeline"];
+        /**
+         * Rewrite what differs in a pipeline's file
+         * @description Refused with 409 and the code `FileChanged` unless the file is still at this version.
+         */
+        put: operations["savePipeline"];
+        /** Write the file of a new, empty pipeline */
+        post: operations["createPipeline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pipelines/{name}/source/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check a pipeline that is not saved yet */
+        post: operations["checkDraft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pipelines/{name}/source/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rename an activity in a draft, and mend the references to it
+         * @description Nothing is saved.
+         */
+        post: operations["renameActivity"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/outputs/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        /** An output's scripts as they are written */
+        get: operations["getOutput"];
+        put?: never;
+        /** Add an output without scripts to pipelark.yaml */
+        post: operations["createOutput"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/outputs/{name}/scripts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add a script to an output */
+        post: operations["addScript"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/outputs/{name}/scripts/{index}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                /** @description From 0. */
+                index: number;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        /** Change a script, in pipelark.yaml or in its own file */
+        put: operations["saveScript"];
+        post?: never;
+        /** Take a script out of pipelark.yaml. Its file stays. */
+        delete: operations["deleteScript"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/outputs/{name}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check a script that is not saved yet */
+        post: operations["checkScript"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every trigger, Fabric schedule, output schedule and version 1 activity */
+        get: operations["listTriggers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Let a trigger fire from now on */
+        post: operations["startTrigger"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep a trigger from firing */
+        post: operations["stopTrigger"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/firings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        /** The firings of a schedule, or all the windows that are due, the newest first */
+        get: operations["listFirings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/firings/{id}/rerun": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a firing from its first activity, with today's definitions
+         * @description It may be one that was missed, or a window that is due. The trigger need not be started.
+         */
+        post: operations["rerunFiring"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -471,6 +731,143 @@ export interface components {
             warnings: string[];
             activities: components["schemas"]["AttemptRecord"][];
         };
+        Connection: {
+            name: string;
+            /** @enum {string} */
+            kind: "database" | "store" | "other";
+            /** @description Such as `PostgreSQL`, or else the linked service's type. */
+            product: string;
+            /** @description The scheme of a database's URL. */
+            dialect?: string;
+            mapped: boolean;
+        };
+        Source: {
+            name: string;
+            file: string;
+            version: string;
+            /** @description Its activities name their connections in `externalReferences`. */
+            fabric: boolean;
+            /** @description False while runs use an earlier version. */
+            loaded: boolean;
+            properties: components["schemas"]["Properties"];
+        };
+        /**
+         * @description A pipeline's properties in Azure's JSON. Each secret is replaced by a mask, `**********:` and 16 digits, which
+         *     stands for it wherever it is moved, for as long as the server runs and the file has that secret.
+         */
+        Properties: {
+            [key: string]: unknown;
+        };
+        Draft: {
+            properties: components["schemas"]["Properties"];
+            /** @description As the last renaming gave them. They are applied to what is behind the masks. */
+            renames?: {
+                from: string;
+                to: string;
+            }[];
+        };
+        Verdict: {
+            findings: components["schemas"]["Finding"][];
+            /** @description The blocks of SQL that a database has validated. */
+            validated: number;
+            /** @description Those that none could. */
+            skipped: number;
+        };
+        Finding: {
+            /** @enum {string} */
+            severity: "error" | "warning";
+            code: string;
+            message: string;
+            hint?: string;
+            /** @description The keys and indexes that lead to the value, such as `activities, 0, typeProperties, scripts, 1, text`. */
+            path: string[];
+            /** @description The part of a string that it is about, in UTF-16 code units. */
+            span?: {
+                from: number;
+                to: number;
+            };
+        };
+        Output: {
+            name: string;
+            pipeline: string;
+            /** @description Of this output and its SQL files. */
+            version: string;
+            scripts: (components["schemas"]["Script"] & {
+                name?: string;
+                /** @description The file that holds its SQL. */
+                file?: string;
+                /** @description Why that file is neither shown nor changed. */
+                locked?: string;
+            })[];
+        };
+        Script: {
+            /** @enum {string} */
+            when: "before-ingest" | "after-publish";
+            connection: string;
+            /** @enum {string} */
+            runs: "manual" | "scheduled" | "both";
+            sql: string;
+        };
+        Trigger: {
+            name: string;
+            /** @description Such as ScheduleTrigger, TumblingWindowTrigger, or TimeSlices for a version 1 activity. */
+            type: string;
+            /**
+             * @description Disabled if its own file says so.
+             * @enum {string}
+             */
+            state: "Started" | "Stopped" | "Disabled";
+            /**
+             * Format: date-time
+             * @description When it was last started or stopped.
+             */
+            since?: string;
+            /** @description If not, `problems` says why. */
+            canStart: boolean;
+            /** @description Its firings are windows. */
+            windowed: boolean;
+            targets: {
+                pipelineName: string;
+                /** @description Of a version 1 pipeline. */
+                activityName?: string;
+            }[];
+            /** @description The next five, whether or not it is started. */
+            nextFirings: string[];
+            lastFiring?: components["schemas"]["Firing"];
+            problems: components["schemas"]["Diagnostic"][];
+        };
+        /** @description One moment or window, for one of a trigger's pipelines. */
+        Firing: {
+            /** @description Also its `triggerRunId` in Data Factory's API. */
+            id: string;
+            /**
+             * Format: date-time
+             * @description When it was due, or where its window starts.
+             */
+            time: string;
+            /**
+             * Format: date-time
+             * @description Where its window ends.
+             */
+            until?: string;
+            pipelineName: string;
+            /**
+             * @description That of its latest run, or one of the last four. It is Failed without a run if none could be made.
+             * @enum {string}
+             */
+            status: "Queued" | "InProgress" | "Succeeded" | "Failed" | "TimedOut" | "Cancelled" | "Interrupted" | "Missed" | "Due" | "Waiting" | "OutcomeUnknown";
+            /** @description Why it failed, was missed or waits. */
+            message: string;
+            /** @description Its latest run, which may have been pruned. */
+            runId?: string;
+            /** @description How many runs it has had. */
+            tries: number;
+            /**
+             * Format: date-time
+             * @description When `retryPolicy` runs it again, if the trigger is started.
+             */
+            retryAt?: string;
+        };
     };
     responses: {
         /** @description The run is in the journal, and will be carried out. */
@@ -491,6 +888,17 @@ export interface components {
             };
             content: {
                 "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description The connections, by name. */
+        Connections: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": {
+                    connections: components["schemas"]["Connection"][];
+                };
             };
         };
     };
@@ -884,6 +1292,466 @@ export interface operations {
                     "text/plain": string;
                 };
             };
+            default: components["responses"]["Error"];
+        };
+    };
+    listConnections: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Connections"];
+            default: components["responses"]["Error"];
+        };
+    };
+    mapConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                    /** @description One with a password is refused; write `${VAR}` in its place. */
+                    url: string;
+                    /** @description The name may be mapped already. */
+                    replace?: boolean;
+                };
+            };
+        };
+        responses: {
+            200: components["responses"]["Connections"];
+            default: components["responses"]["Error"];
+        };
+    };
+    openPipeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The pipeline. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    savePipeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    version: string;
+                    draft: components["schemas"]["Draft"];
+                };
+            };
+        };
+        responses: {
+            /** @description The pipeline. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    createPipeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The pipeline. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    checkDraft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    draft: components["schemas"]["Draft"];
+                    /** @description Also have the databases validate the SQL. Nothing is executed. */
+                    online?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description What the check has found. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verdict"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    renameActivity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    draft: components["schemas"]["Draft"];
+                    from: string;
+                    to: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The draft after that. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getOutput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The output. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    createOutput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    pipeline: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The output. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    addScript: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    version: string;
+                    script: components["schemas"]["Script"];
+                };
+            };
+        };
+        responses: {
+            /** @description The output. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    saveScript: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                /** @description From 0. */
+                index: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    version: string;
+                    script: components["schemas"]["Script"];
+                };
+            };
+        };
+        responses: {
+            /** @description The output. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    deleteScript: {
+        parameters: {
+            query: {
+                version: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+                /** @description From 0. */
+                index: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The output. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    checkScript: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    script: components["schemas"]["Script"];
+                    /** @description The script that it would replace, whose parameters then count. */
+                    index?: number;
+                    /** @description Also have the databases validate the SQL. Nothing is executed. */
+                    online?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description What the check has found. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verdict"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listTriggers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The triggers. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        triggers: components["schemas"]["Trigger"][];
+                    };
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    startTrigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is started. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    stopTrigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is stopped. The runs that it has started go on. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listFirings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        firings: components["schemas"]["Firing"][];
+                        /** @description Missing on the last page. */
+                        next?: string;
+                    };
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    rerunFiring: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Accepted"];
             default: components["responses"]["Error"];
         };
     };

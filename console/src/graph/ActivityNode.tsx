@@ -57,7 +57,7 @@ export function ActivityNode({ data, isConnectable }: NodeProps<ActivityNodeType
           onClick={data.choose}
           onFocus={(event) => event.target.matches(":focus-visible") && data.reveal()}
         >
-          <span className="activity-icon">
+          <span className="tile">
             <ActivityIcon type={type} />
           </span>
           <span className="grow">

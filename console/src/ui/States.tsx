@@ -1,4 +1,3 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, LoaderCircle, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/client.ts";
@@ -53,8 +52,14 @@ export function Loading() {
   );
 }
 
+interface Query<T> {
+  data: T | undefined;
+  error: unknown;
+  refetch: () => Promise<unknown>;
+}
+
 /** Shows a query's data once it is there. Data that was loaded stays when a refresh fails. */
-export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
+export function Loaded<T>({ query, children }: { query: Query<T>; children: (data: T) => ReactNode }) {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <ErrorState error={query.error} retry={() => void query.refetch()} /> : <Loading />;
 }

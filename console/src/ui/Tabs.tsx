@@ -1,4 +1,5 @@
 import { useId, type KeyboardEvent, type ReactNode } from "react";
+import { useAddress } from "./useAddress.ts";
 import "./Tabs.css";
 
 export interface Tab<Id extends string> {
@@ -58,4 +59,12 @@ export function Tabs<Id extends string>({ label, tabs, value, onChange, extra, c
       </div>
     </div>
   );
+}
+
+/** Props for Tabs, of one tab or more, that keep the choice in the address. The first tab stands in for one not on offer. */
+export function useTab<const Id extends string>(offered: (Tab<Id> | false)[], key = "tab") {
+  const [address, change] = useAddress();
+  const tabs = offered.filter((tab) => tab !== false) as [Tab<Id>, ...Tab<Id>[]];
+  const { id } = tabs.find((tab) => tab.id === address[key]) ?? tabs[0];
+  return { tabs, value: id, onChange: (to: Id) => change({ [key]: to }) };
 }

@@ -11,3 +11,5 @@ export * from "./Table.tsx";
 export * from "./Tabs.tsx";
 export * from "./time.ts";
 export * from "./useAddress.ts";
+export * from "./Value.tsx";
+export * from "./words.ts";
