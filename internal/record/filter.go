@@ -72,6 +72,8 @@ type Summary struct {
 	Trigger    Trigger        `json:"-"`
 	Caller     string         `json:"-"` // the parent's pipeline
 	Parameters jsontext.Value `json:"-"`
+	Scope      string         `json:"-"` // its [Origin.Scope]
+	Limited    bool           `json:"-"` // its pipeline has a concurrency
 	Served     bool           `json:"-"`
 	Cancelling bool           `json:"-"` // it is unfinished, and is to be cancelled
 	Events     int64          `json:"-"` // how many it has so far, while it is unfinished

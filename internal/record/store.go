@@ -37,6 +37,9 @@ type Host interface {
 
 	// Ping fails if the journal cannot be reached.
 	Ping(context.Context) error
+
+	// Identity tells this journal from others, by whatever address it is reached. A copy has the same.
+	Identity(context.Context) (string, error)
 }
 
 // A TriggerLog keeps the state of triggers, by their keys.

@@ -36,6 +36,16 @@ func boxes(h *history) {
 	want(h, "boxes after the end", kept("a", "kept")+kept("a", "event")+kept("b", "event"), "nonenone\x00\xff")
 }
 
+func oneIdentity(h *history) {
+	first, err := h.open().Identity(h.Context())
+	must(h, err)
+	second, err := h.open().Identity(h.Context())
+	must(h, err)
+	if first == "" || first != second {
+		h.Errorf("two processes see the identities %q and %q", first, second)
+	}
+}
+
 func claims(h *history) {
 	a, b, c := h.open(), h.open(), h.open()
 	isClaimed := func(p process, shared bool) bool { return errors.Is(p.Claim(h.Context(), shared), record.ErrClaimed) }

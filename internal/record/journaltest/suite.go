@@ -30,6 +30,7 @@ func Run(t *testing.T, place Place) {
 		"cancel requests reach any process":            cancelRequests,
 		"boxes last as long as their run":              boxes,
 		"a claim is shared or exclusive":               claims,
+		"a history has one identity":                   oneIdentity,
 		"a switch keeps its time":                      switches,
 		"one run takes a firing":                       oneRunTakesAFiring,
 		"a missed firing may be taken later":           missedFirings,

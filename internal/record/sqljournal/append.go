@@ -89,11 +89,13 @@ type details struct {
 	Trigger    record.Trigger `json:"invokedBy"`
 	Caller     string         `json:"parentPipelineName,omitzero"`
 	Parameters jsontext.Value `json:"parameters,omitzero"`
+	Scope      string         `json:"scope,omitzero"`
+	Limited    bool           `json:"limited,omitzero"`
 }
 
 func (a *appending) addRun(ctx context.Context, id string, e record.Event) error {
 	start := e.Started
-	shown, err := json.Marshal(details{start.Trigger, start.Caller, start.Parameters}, lenient)
+	shown, err := json.Marshal(details{start.Trigger, start.Caller, start.Parameters, start.Origin.Scope, start.Limit > 0}, lenient)
 	if err != nil {
 		return err
 	}

@@ -106,6 +106,7 @@ func (j *Journal) summaries(ctx context.Context, q *query, keys string, order ru
 			return ErrDamaged
 		}
 		run.Trigger, run.Caller, run.Parameters = shown.Trigger, shown.Caller, shown.Parameters
+		run.Scope, run.Limited = shown.Scope, shown.Limited
 		run.Start, run.End = fromMicros(started), fromMicros(ended)
 		run.Updated, run.Cancelling = cmp.Or(run.End, run.Start), run.Cancelling && run.Status.Unfinished()
 		if run.Status.Unfinished() {
