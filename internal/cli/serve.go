@@ -40,7 +40,8 @@ Every call needs the token in ` + tokenVariable + `. Without that variable, a to
 printed in the link. The token in ` + readTokenVariable + ` can only look.`,
 		Example: `  pipelark serve
   pipelark serve my-factory --env prod --start-triggers --keep 45d
-  pipelark serve --listen :8443 --tls-cert cert.pem --tls-key key.pem`,
+  pipelark serve --listen :8443 --tls-cert cert.pem --tls-key key.pem
+  pipelark serve --state postgres://pipelark@db/history --temporal temporal:7233`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), pathOf(args)) },
 	}

@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/service"
+	"github.com/pipelark/pipelark/internal/worker"
 	"github.com/pipelark/pipelark/internal/workspace"
 )
 
@@ -32,6 +35,7 @@ type serviceFlags struct {
 	history  historyFlags
 	options  service.Options
 	logLevel slog.Level
+	temporal string
 }
 
 func (f *serviceFlags) register(flags *pflag.FlagSet) {
@@ -39,18 +43,22 @@ func (f *serviceFlags) register(flags *pflag.FlagSet) {
 	f.history.register(flags)
 	flags.Lookup("json").Usage = "log JSON lines"
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "log from this `level` up: debug, info, warn or error")
+	flags.StringVar(&f.temporal, "temporal", "", "leave the runs to workers, through the Temporal server at this `HOST:PORT`")
 	flags.IntVar(&f.options.MaxRuns, "max-runs", service.DefaultMaxRuns, "carry at most this many runs at once")
 	flags.IntVar(&f.options.MaxQueue, "max-queue", service.DefaultMaxQueue, "refuse new runs while this many are queued")
 	flags.IntVar(&f.options.MaxSessions, "max-sessions", run.MostSessions, "hold at most this many database sessions at once")
 	flags.DurationVar(&f.options.Grace, "grace", defaultGrace, "when asked to stop, give runs this `time` to end before they are left for the next start")
 }
 
-// open loads the factory and opens its history. The caller closes both.
+// open loads the factory, and connects to its history and to Temporal. The caller calls [closeService].
 func (f *serviceFlags) open(ctx context.Context, path string) (o service.Options, _ error) {
 	o = f.options
 	// A Copy between two databases needs a session on each.
 	if o.MaxRuns < 1 || o.MaxQueue < 1 || o.MaxSessions < 2 || o.Grace < 0 {
 		return o, errors.New("--max-runs and --max-queue must be at least 1, --max-sessions at least 2, and --grace not negative")
+	}
+	if err := f.checkTemporal(); err != nil {
+		return o, err
 	}
 	origin, err := f.factory.origin(path)
 	if err != nil {
@@ -65,7 +73,31 @@ func (f *serviceFlags) open(ctx context.Context, path string) (o service.Options
 	}
 	o.Journal, o.Stored, o.Log = h, h.storedOrigin, f.logger()
 	o.Passphrase = cmp.Or(os.Getenv(keyVariable), os.Getenv(tokenVariable))
+	if f.temporal == "" {
+		return o, nil
+	}
+	temporal, err := worker.Dial(ctx, f.temporal, h, o.Workspace.Origin.Scope, o.Log)
+	if err != nil {
+		closeService(o)
+		return o, err
+	}
+	if o.Carrier = temporal; o.Passphrase == "" {
+		o.Log.Warn("no key is shared, so runs with secrets or WebHook callbacks cannot pass between processes; set the same " + keyVariable + " for every server and worker")
+	}
 	return o, nil
+}
+
+func (f *serviceFlags) checkTemporal() error {
+	if !f.factory.flags.Changed("temporal") {
+		return nil
+	}
+	if host, port, err := net.SplitHostPort(f.temporal); err != nil || host == "" || port == "" || strings.ContainsAny(f.temporal, "/@") {
+		return errors.New("--temporal must be HOST:PORT, such as 127.0.0.1:7233")
+	}
+	if scheme, _, _ := strings.Cut(f.history.state, "://"); scheme != "postgres" && scheme != "postgresql" {
+		return errors.New("--temporal needs a history that every machine can reach; add --state postgres://…")
+	}
+	return nil
 }
 
 func (f *serviceFlags) logger() *slog.Logger {
@@ -77,6 +109,9 @@ func (f *serviceFlags) logger() *slog.Logger {
 }
 
 func closeService(o service.Options) {
+	if temporal, connected := o.Carrier.(*worker.Temporal); connected {
+		temporal.Close()
+	}
 	if err := errors.Join(o.Workspace.Close(), o.Journal.Close()); err != nil {
 		fmt.Fprint(os.Stderr, explain(err))
 	}

@@ -47,6 +47,8 @@ func (s *Service) sweep(ctx context.Context) error {
 	for _, unfinished := range runs {
 		if s.local != nil {
 			s.local.takeUp(ctx, unfinished.ID)
+		} else if unfinished.Scope != s.Workspace().Origin.Scope {
+			continue // the processes of that scope see to it
 		} else if err := s.Carrier.Deliver(ctx, unfinished.ID); err != nil {
 			return err
 		}

@@ -68,6 +68,12 @@ type Carrier interface {
 	Deliver(ctx context.Context, id string) error
 }
 
+// A Drainer is a [Carrier] that may have this very process carry runs.
+type Drainer interface {
+	// Drain returns once the process carries none.
+	Drain()
+}
+
 // A Service is safe for concurrent use.
 type Service struct {
 	Options
@@ -129,6 +135,8 @@ func (s *Service) Run(ctx context.Context) {
 	s.Log.Info("draining")
 	if s.local != nil {
 		s.local.drain()
+	} else if carrier, drains := s.Carrier.(Drainer); drains {
+		carrier.Drain()
 	}
 	stopWatching()
 	chores.Wait()
