@@ -11,14 +11,14 @@ import (
 // all that a passing package prints, so the note goes past it to its own output.
 func TestMain(m *testing.M) {
 	var unset []string
-	for _, server := range []string{"POSTGRES", "MYSQL", "BLOB", "DUCKDB", "SQLSERVER", "ORACLE", "SNOWFLAKE"} {
+	for _, server := range []string{"POSTGRES", "MYSQL", "BLOB", "DUCKDB", "TEMPORAL", "SQLSERVER", "ORACLE", "SNOWFLAKE"} {
 		if os.Getenv("PIPELARK_TEST_"+server+"_URL") == "" {
 			unset = append(unset, server)
 		}
 	}
 	if len(unset) > 0 {
 		fmt.Fprintf(goCommandOutput(), "Skipping the tests that need a real %s: PIPELARK_TEST_<NAME>_URL is not set.\n"+
-			"'go run ./tools/test' starts POSTGRES, MYSQL, BLOB and DUCKDB; the others have stand-ins.\n", strings.Join(unset, ", "))
+			"'go run ./tools/test' starts POSTGRES, MYSQL, BLOB, DUCKDB and TEMPORAL; the others have stand-ins.\n", strings.Join(unset, ", "))
 	}
 	m.Run()
 }

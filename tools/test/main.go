@@ -1,6 +1,6 @@
 // Command test runs the project's tests against throwaway servers.
 //
-//	go run ./tools/test [-lint] [-race] [-servers postgres,mysql,blob,duckdb] [go test arguments]
+//	go run ./tools/test [-lint] [-race] [-servers postgres,mysql,blob,duckdb,temporal] [go test arguments]
 //
 // It installs what is missing, into .tools where it can, and gives the tests
 // each server as PIPELARK_TEST_<SERVER>_URL. A variable that is already set is

@@ -12,7 +12,7 @@ const usage = `usage: go run ./tools/test [flags] [go test arguments]
 
   -lint           also run golangci-lint on all code
   -race           test with the race detector
-  -servers LIST   start only these of postgres,mysql,blob,duckdb; or none
+  -servers LIST   start only these of postgres,mysql,blob,duckdb,temporal; or none
 
 Without a package among the arguments, it tests ./...
 

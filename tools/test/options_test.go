@@ -8,12 +8,12 @@ import (
 
 func TestParseOptions(t *testing.T) {
 	for _, tc := range []struct{ name, in, want string }{
-		{"everything by default", "", "false [blob duckdb mysql postgres] [./...]"},
-		{"flags of go test pass through", "-lint -race -run X", "true [blob duckdb mysql postgres] [./... -race -run X]"},
+		{"everything by default", "", "false [blob duckdb mysql postgres temporal] [./...]"},
+		{"flags of go test pass through", "-lint -race -run X", "true [blob duckdb mysql postgres temporal] [./... -race -run X]"},
 		{"a package replaces the default", "-servers postgres -v ./internal/value", "false [postgres] [-v ./internal/value]"},
 		{"a server starts once", "--servers=mysql,blob,mysql", "false [blob mysql] [./...]"},
 		{"no servers", "-servers none", "false [] [./...]"},
-		{"an unknown server", "-servers pg", "there is no server 'pg'; choose from [blob duckdb mysql postgres], or none"},
+		{"an unknown server", "-servers pg", "there is no server 'pg'; choose from [blob duckdb mysql postgres temporal], or none"},
 		{"no list", "-servers", "-servers needs a list, such as postgres,mysql"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

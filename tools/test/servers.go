@@ -19,6 +19,7 @@ var starters = map[string]func(context.Context, servers.Options) (*servers.Serve
 	"postgres": servers.Postgres,
 	"mysql":    servers.MySQL,
 	"blob":     servers.Azurite,
+	"temporal": servers.Temporal,
 	"duckdb":   servers.DuckDB,
 }
 
