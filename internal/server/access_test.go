@@ -115,7 +115,8 @@ func TestEveryRouteCanBeReached(t *testing.T) {
 
 func TestTheConsoleNeedsNoToken(t *testing.T) {
 	h := newHarness(t, factoryFiles)
-	for _, path := range []string{"/", "/console", "/console/runs/x"} {
+	h.call("GET", "/", "", "Authorization", "").is(http.StatusFound)
+	for _, path := range []string{"/console/", "/console/runs/x"} {
 		if got := h.call("GET", path, "", "Authorization", "").is(http.StatusOK); !strings.Contains(got.text, "<html") {
 			t.Errorf("%s gives %s", path, got.text)
 		}

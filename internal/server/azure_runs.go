@@ -85,6 +85,9 @@ func (s *server) runLike(ctx context.Context, pipeline, reference string, body v
 }
 
 func (s *server) azureCancel(_ http.ResponseWriter, r *http.Request) error {
+	if _, err := readObject(r); err != nil {
+		return err
+	}
 	var in jsontree.Reader
 	recursive := in.Bool(queryOf(r).Get("isRecursive"), false)
 	if err := in.Problems.Err(); err != nil {

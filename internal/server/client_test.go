@@ -172,7 +172,9 @@ func TestMicrosoftsClientReadsPipelines(t *testing.T) {
 	for i := range 2 * resourcesPerPage {
 		files[fmt.Sprintf("pipeline/%d.json", i)] = fmt.Sprintf(`{"name": "P & %d", "properties": {"activities": []}}`, i)
 	}
+	files["pipelark.yaml"] += "outputs:\n  Sales: {pipeline: Quick, scripts: [{when: after-publish, connection: Local, sql: SELECT 1}]}\n"
 	h := newHarness(t, files)
+	h.get("/api/pipelines/Sales").has("kind", "output")
 	pipelines := h.client().NewPipelinesClient()
 	var names []string
 	for pager := pipelines.NewListByFactoryPager("g", "f", nil); pager.More(); {

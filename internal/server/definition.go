@@ -83,8 +83,9 @@ func withoutBodies(step *plan.Step) value.Value {
 	return new(value.Builder).Merge(step.Node.Value).Set(settings.Key(), rest.Value()).Value()
 }
 
-// inShapeOf puts an object back where masking has left only a text, since Azure's
-// clients cannot read a definition of another shape. It keeps nothing but its type.
+// inShapeOf gives a masked definition the shape without which Azure's clients cannot
+// read it. An object that was masked whole comes back with nothing but its type, and
+// a linked service that is only named, as in an output, becomes a reference.
 func inShapeOf(written, masked value.Value) value.Value {
 	hidden := masked.Kind() == value.KindString
 	switch written.Kind() {
@@ -98,6 +99,8 @@ func inShapeOf(written, masked value.Value) value.Value {
 		var members value.Builder
 		for key, member := range written.Members() {
 			switch {
+			case !hidden && key == "linkedServiceName" && member.Kind() == value.KindString && written.Get("typeProperties").Kind() == value.KindObject:
+				members.Set(key, value.Object([]string{"referenceName", "type"}, []value.Value{masked.Get(key), value.String("LinkedServiceReference")}))
 			case !hidden:
 				members.Set(key, inShapeOf(member, masked.Get(key)))
 			case key == "type" && member.Kind() == value.KindString:

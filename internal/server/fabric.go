@@ -162,6 +162,9 @@ func (s *server) getJob(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) cancelJob(w http.ResponseWriter, r *http.Request) error {
+	if _, err := readObject(r); err != nil {
+		return err
+	}
 	pipeline, run, err := s.findJob(r)
 	if err != nil {
 		return err

@@ -16,17 +16,23 @@ import (
 var description = sync.OnceValues(func() (*openapi3.T, error) {
 	loader := openapi3.NewLoader()
 	loader.IsExternalRefsAllowed, loader.ReadFromURIFunc = true, openapi3.ReadFromFile
-	return loader.LoadFromFile("openapi/openapi.yaml")
+	doc, err := loader.LoadFromFile("openapi/openapi.yaml")
+	if err != nil {
+		return nil, err
+	}
+	// Beside a $ref the validator falls back on the rules of 3.0, under which "any value" excludes null.
+	return doc, doc.WalkSchemas(func(_ string, schema *openapi3.SchemaRef) error {
+		if schema.Value.IsEmpty() {
+			schema.Value.Type = &openapi3.Types{"object", "array", "string", "number", "boolean", "null"}
+		}
+		return nil
+	})
 })
 
 func TestRoutesAreAsDescribed(t *testing.T) {
 	doc, err := description()
-	if err == nil {
-		err = doc.Validate(t.Context())
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
+	must(t, doc.Validate(t.Context()))
 	var described, served []string
 	for path, item := range doc.Paths.Map() {
 		for method, operation := range item.Operations() {

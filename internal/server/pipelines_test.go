@@ -23,7 +23,7 @@ func TestAPipelineIsATree(t *testing.T) {
 	h.get("/api/pipelines/Loop").lists("activities", "name", "Each Handle").
 		has("activities.1.dependsOn", `[{"activity":"Each","conditions":["Failed"]}]`).
 		has("activities.0.bodies.0.key", "activities").lists("activities.0.bodies.0.activities", "name", "Sift").
-		has("activities.0.definition.typeProperties", `{"isSequential":true,"items":"@range(0, pipeline().parameters.n)"}`)
+		has("activities.0.definition.typeProperties", `{"isSequential":true,"items":{"value":"@range(0, pipeline().parameters.n)","type":"Expression"}}`)
 	h.get("/api/pipelines/Parent").has("activities.0.calls", "Hold")
 }
 

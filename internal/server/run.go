@@ -68,7 +68,7 @@ func (s *server) getRun(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	summary.Status, summary.Message, summary.End = run.Status, run.Message, run.End
+	summary.Status, summary.Message, summary.End = run.Status, run.Message, run.End.Truncate(time.Microsecond) // as lists have it
 	out := runJSON{
 		runSummaryJSON: runSummary(summary), Cancelling: summary.Cancelling && run.Status.Unfinished(), Caller: run.Caller,
 		Parameters: view.OrEmpty(run.Parameters), Masked: run.Masked, Variables: view.OrEmpty(run.Variables), ReturnValue: run.ReturnValue,
