@@ -239,6 +239,15 @@ paths:
 
   # The path items of triggers.yaml and editing.yaml.
 
+  /api/connections: { $ref: "editing.yaml#/paths/~1api~1connections" }
+  /api/pipelines/{name}/source: { $ref: "editing.yaml#/paths/~1api~1pipelines~1{name}~1source" }
+  /api/pipelines/{name}/source/check: { $ref: "editing.yaml#/paths/~1api~1pipelines~1{name}~1source~1check" }
+  /api/pipelines/{name}/source/rename: { $ref: "editing.yaml#/paths/~1api~1pipelines~1{name}~1source~1rename" }
+  /api/outputs/{name}: { $ref: "editing.yaml#/paths/~1api~1outputs~1{name}" }
+  /api/outputs/{name}/scripts: { $ref: "editing.yaml#/paths/~1api~1outputs~1{name}~1scripts" }
+  /api/outputs/{name}/scripts/{index}: { $ref: "editing.yaml#/paths/~1api~1outputs~1{name}~1scripts~1{index}" }
+  /api/outputs/{name}/check: { $ref: "editing.yaml#/paths/~1api~1outputs~1{name}~1check" }
+
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }
