@@ -1,1 +1,22 @@
-export { NoSuchPage as Component } from "../shell/Errors.tsx";
+import { useQuery } from "@tanstack/react-query";
+import { useParams } from "react-router";
+import { pipelineQuery } from "../pipelines/queries.ts";
+import { Loaded } from "../ui/index.ts";
+import { OutputsOf } from "./OutputsOf.tsx";
+import { outputQuery } from "./queries.ts";
+import { ScriptsPanel } from "./ScriptsPanel.tsx";
+
+/** An output's SQL scripts, or for a pipeline the outputs that run it. */
+export function Component() {
+  const { name = "" } = useParams();
+  const pipeline = useQuery(pipelineQuery(name));
+  return (
+    <Loaded query={pipeline}>
+      {({ kind, name }) => (kind === "output" ? <Scripts key={name} name={name} /> : <OutputsOf pipeline={name} />)}
+    </Loaded>
+  );
+}
+
+function Scripts({ name }: { name: string }) {
+  return <Loaded query={useQuery(outputQuery(name))}>{(output) => <ScriptsPanel output={output} />}</Loaded>;
+}

@@ -26,9 +26,9 @@ export function Component() {
       crumbs={[{ label: "Pipelines", to: to.pipelines }]}
       actions={
         <>
-          {kind === "output" && (
+          {kind && (
             <LinkButton to={to.output(name)} icon={ScrollText}>
-              SQL scripts
+              {kind === "output" ? "SQL scripts" : "Outputs"}
             </LinkButton>
           )}
           {kind === "pipeline" && canEdit && (

@@ -1,7 +1,19 @@
 import { Download } from "lucide-react";
 import { useMemo, useState } from "react";
 import { asText, isNumber, type JsonObject } from "../api/json.ts";
-import { Button, count, Dialog, EmptyState, Select, Table, Toolbar, Value, Values, type Column } from "../ui/index.ts";
+import {
+  Button,
+  download,
+  count,
+  Dialog,
+  EmptyState,
+  Select,
+  Table,
+  Toolbar,
+  Value,
+  Values,
+  type Column,
+} from "../ui/index.ts";
 import { toCsv } from "./csv.ts";
 import { cellOf, type ResultSet } from "./sets.ts";
 
@@ -32,7 +44,7 @@ export function Results({ sets, name }: { sets: ResultSet[]; name: string }) {
         <Button
           icon={Download}
           disabled={set.rows.length === 0}
-          onClick={() => download(set, sets.length > 1 ? `${name}-${index + 1}` : name)}
+          onClick={() => downloadCsv(set, sets.length > 1 ? `${name}-${index + 1}` : name)}
         >
           Download CSV
         </Button>
@@ -91,10 +103,5 @@ function columnsOf(
   ];
 }
 
-function download(set: ResultSet, name: string) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(["\ufeff", toCsv(set)], { type: "text/csv" })); // Excel needs the mark to read UTF-8
-  link.download = `${name}.csv`;
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
+// Excel needs the mark to read UTF-8.
+const downloadCsv = (set: ResultSet, name: string) => download(`${name}.csv`, `\ufeff${toCsv(set)}`, "text/csv");

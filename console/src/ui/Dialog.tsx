@@ -32,6 +32,7 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
       aria-labelledby={id}
       onCancel={(event) => {
         event.preventDefault();
+        event.stopPropagation(); // React would pass it on to a dialog around this one
         onClose();
       }}
     >

@@ -2,6 +2,7 @@ export * from "./Button.tsx";
 export * from "./Code.tsx";
 export * from "./Diagnostics.tsx";
 export * from "./Dialog.tsx";
+export * from "./download.ts";
 export * from "./Field.tsx";
 export * from "./Page.tsx";
 export * from "./Split.tsx";
