@@ -219,4 +219,3 @@ func (r *round) start(ctx context.Context, cell int64, replaces string) (settled
 	}
 	return false, nil
 }
-
