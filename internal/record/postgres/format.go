@@ -2,12 +2,13 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 )
 
-// ErrAbsent means that a database holds no journal.
-var ErrAbsent = errors.New("no run has been recorded")
+// Absent is the error that a database holds no journal.
+type Absent struct{ Place string }
+
+func (Absent) Error() string { return "there is none" }
 
 // It counts like the embedded journal's, which had a format before this one.
 const formatVersion = 2
@@ -79,7 +80,7 @@ func (b *backend) migrate(ctx context.Context, create bool) error {
 	}
 	if !created {
 		if !create {
-			return ErrAbsent
+			return Absent{b.place}
 		}
 		if _, err := b.readers.ExecContext(ctx, fmt.Sprintf(creation, formatVersion)); err != nil {
 			return err

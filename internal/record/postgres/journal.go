@@ -50,7 +50,7 @@ type backend struct {
 // is the first of the URL's search_path, or else pipelark.
 func Open(ctx context.Context, url string) (*Journal, error) { return open(ctx, url, true) }
 
-// OpenExisting is [Open], but fails with [ErrAbsent] where that would create the journal.
+// OpenExisting is [Open], but fails with [Absent] where that would create the journal.
 func OpenExisting(ctx context.Context, url string) (*Journal, error) { return open(ctx, url, false) }
 
 func open(ctx context.Context, url string, create bool) (*Journal, error) {
@@ -134,8 +134,6 @@ func (b *backend) Explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, ErrAbsent):
-		return fmt.Errorf("%w in %s", err, b.place)
 	case errors.Is(err, sqljournal.ErrDamaged):
 		return fmt.Errorf("the history in %s is damaged: %w; restore it from a backup", b.place, err)
 	}

@@ -84,7 +84,7 @@ func start(id string) []record.Batch {
 func TestItHasASchemaOfItsOwn(t *testing.T) {
 	address := sqltest.PostgresDatabase(t)
 	execute(t, address, `CREATE TABLE runs (theirs int)`)
-	if _, err := postgres.OpenExisting(t.Context(), address); !errors.Is(err, postgres.ErrAbsent) {
+	if _, err := postgres.OpenExisting(t.Context(), address); !errors.As(err, new(postgres.Absent)) {
 		t.Errorf("before there is a history: %v", err)
 	}
 	journal := open(t, address)
