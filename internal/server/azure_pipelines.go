@@ -40,8 +40,7 @@ func digest(data []byte) string {
 }
 
 func azurePipelineOf(r *http.Request, p *plan.Pipeline) azureResourceJSON {
-	properties := inShapeOf(p.Properties.Value, maskedProperties(p.Definitions()))
-	return azureResource(r, "pipelines", p.Name, properties.AppendJSON(nil))
+	return azureResource(r, "pipelines", p.Name, azureProperties(p).AppendJSON(nil))
 }
 
 func (s *server) azurePipeline(w http.ResponseWriter, r *http.Request) error {

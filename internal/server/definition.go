@@ -2,7 +2,6 @@ package server
 
 import (
 	"encoding/json/jsontext"
-	"strings"
 
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/model"
@@ -81,35 +80,4 @@ func withoutBodies(step *plan.Step) value.Value {
 		}
 	}
 	return new(value.Builder).Merge(step.Node.Value).Set(settings.Key(), rest.Value()).Value()
-}
-
-// inShapeOf gives a masked definition the shape without which Azure's clients cannot
-// read it. An object that was masked whole comes back with nothing but its type, and
-// a linked service that is only named, as in an output, becomes a reference.
-func inShapeOf(written, masked value.Value) value.Value {
-	hidden := masked.Kind() == value.KindString
-	switch written.Kind() {
-	case value.KindArray:
-		var items value.List
-		for i, item := range masked.Items() {
-			items.Add(inShapeOf(written.At(i), item))
-		}
-		return items.Value()
-	case value.KindObject:
-		var members value.Builder
-		for key, member := range written.Members() {
-			switch {
-			case !hidden && key == "linkedServiceName" && member.Kind() == value.KindString && written.Get("typeProperties").Kind() == value.KindObject:
-				members.Set(key, value.Object([]string{"referenceName", "type"}, []value.Value{masked.Get(key), value.String("LinkedServiceReference")}))
-			case !hidden:
-				members.Set(key, inShapeOf(member, masked.Get(key)))
-			case key == "type" && member.Kind() == value.KindString:
-				members.Set(key, member)
-			case strings.EqualFold(key, "value") || strings.EqualFold(key, "defaultValue"):
-				members.Set(key, masked)
-			}
-		}
-		return members.Value()
-	}
-	return masked
 }

@@ -24,7 +24,7 @@ var factoryFiles = map[string]string{
 	"pipeline/Loop.json": `{"name": "Loop", "properties": {"parameters": {"n": {"type": "int", "defaultValue": 2}}, "activities": [
 		{"name": "Handle", "type": "Wait", "typeProperties": {"waitTimeInSeconds": 0}, "dependsOn": [{"activity": "Each", "dependencyConditions": ["Failed"]}]},
 		{"name": "Each", "type": "ForEach", "typeProperties": {"isSequential": true, "items": {"value": "@range(0, pipeline().parameters.n)", "type": "Expression"}, "activities": [
-			{"name": "Sift", "type": "Filter", "typeProperties": {"items": {"value": "@createArray(item())", "type": "Expression"}, "condition": {"value": "@true", "type": "Expression"}}}]}}]}}`,
+			{"name": "Sift", "type": "Filter", "typeProperties": {"items": "@createArray(item())", "condition": "@true"}}]}}]}}`,
 
 	// It fails at Read until Mend has run.
 	"pipeline/Flaky.json": `{"name": "Flaky", "properties": {"parameters": {"day": {"type": "string", "defaultValue": "Monday"}, "key": {"type": "SecureString", "defaultValue": ""}}, "activities": [

@@ -46,6 +46,7 @@ func New(options Options) http.Handler {
 	s.console = console.Handler()
 	s.routePipelines()
 	s.routeRuns()
+	s.routeTriggers()
 	s.routeEditing()
 	s.routeAzure()
 	s.routeFabric()
