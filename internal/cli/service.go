@@ -94,7 +94,7 @@ func (f *serviceFlags) checkTemporal() error {
 	if host, port, err := net.SplitHostPort(f.temporal); err != nil || host == "" || port == "" || strings.ContainsAny(f.temporal, "/@") {
 		return errors.New("--temporal must be HOST:PORT, such as 127.0.0.1:7233")
 	}
-	if scheme, _, _ := strings.Cut(f.history.state, "://"); scheme != "postgres" && scheme != "postgresql" {
+	if !f.history.onServer() {
 		return errors.New("--temporal needs a history that every machine can reach; add --state postgres://…")
 	}
 	return nil
