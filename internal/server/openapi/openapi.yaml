@@ -239,6 +239,12 @@ paths:
 
   # The path items of triggers.yaml and editing.yaml.
 
+  /api/triggers: { $ref: "triggers.yaml#/paths/~1api~1triggers" }
+  /api/triggers/{name}/start: { $ref: "triggers.yaml#/paths/~1api~1triggers~1{name}~1start" }
+  /api/triggers/{name}/stop: { $ref: "triggers.yaml#/paths/~1api~1triggers~1{name}~1stop" }
+  /api/triggers/{name}/firings: { $ref: "triggers.yaml#/paths/~1api~1triggers~1{name}~1firings" }
+  /api/triggers/{name}/firings/{id}/rerun: { $ref: "triggers.yaml#/paths/~1api~1triggers~1{name}~1firings~1{id}~1rerun" }
+
   /api/connections: { $ref: "editing.yaml#/paths/~1api~1connections" }
   /api/pipelines/{name}/source: { $ref: "editing.yaml#/paths/~1api~1pipelines~1{name}~1source" }
   /api/pipelines/{name}/source/check: { $ref: "editing.yaml#/paths/~1api~1pipelines~1{name}~1source~1check" }
