@@ -15,4 +15,5 @@ export const to = {
   runs: (filters?: Record<string, string>) => withQuery("/runs", filters),
   run: (id: string) => `/runs/${part(id)}`,
   triggers: "/triggers",
+  trigger: (name: string) => `/triggers/${part(name)}`,
 };

@@ -15,6 +15,7 @@ const screens = [
   { path: "runs", lazy: () => import("../runs/RunsPage.tsx") },
   { path: "runs/:id", lazy: () => import("../runs/RunPage.tsx") },
   { path: "triggers", lazy: () => import("../triggers/TriggersPage.tsx") },
+  { path: "triggers/:name", lazy: () => import("../triggers/TriggerPage.tsx") },
   { path: "*", Component: NoSuchPage },
 ];
 

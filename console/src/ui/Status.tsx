@@ -27,6 +27,7 @@ const looks: Record<string, { tone: Tone; icon: LucideIcon } | undefined> = {
   Cancelled: { tone: "warning", icon: Ban },
   Interrupted: { tone: "warning", icon: TriangleAlert },
   Missed: { tone: "warning", icon: TriangleAlert },
+  OutcomeUnknown: { tone: "warning", icon: TriangleAlert },
   Skipped: { tone: "neutral", icon: Redo2 },
   Started: { tone: "success", icon: CirclePlay },
   Stopped: { tone: "neutral", icon: CirclePause },
