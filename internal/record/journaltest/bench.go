@@ -88,6 +88,7 @@ func BenchmarkLists(b *testing.B, place Place, settle func()) {
 		"latest ever updated": {Updated: all, LatestOnly: true},
 		"lately updated":      {Updated: lastHour},
 		"group":               {Groups: record.Choice[string]{In: []string{"none"}}},
+		"trigger":             {Trigger: "none"},
 		"carried":             {Carried: true},
 		"by end":              {Order: record.ByEnd},
 		"by status":           {Order: record.ByStatus},
@@ -97,10 +98,10 @@ func BenchmarkLists(b *testing.B, place Place, settle func()) {
 		measure(b, "runs/"+name, func() (any, error) { return p.Runs(b.Context(), filter) })
 	}
 	for name, filter := range map[string]record.FiringFilter{
-		"all":          {Descending: true, Limit: 100},
-		"latest":       {Keys: []string{"t1"}, Descending: true, Limit: 1},
-		"unsuccessful": {Keys: []string{"t1"}, Statuses: record.Unsuccessful()},
-		"missed":       {Statuses: []record.Status{record.Missed}, Limit: 100},
+		"all":           {Descending: true, Limit: 100},
+		"latest":        {Keys: []string{"t1"}, Descending: true, Limit: 1},
+		"unsuccessful":  {Keys: []string{"t1"}, Statuses: record.Unsuccessful()},
+		"mostly missed": {Statuses: record.Unsuccessful(), Limit: 100},
 	} {
 		measure(b, "firings/"+name, func() (any, error) { return p.TriggerRuns(b.Context(), filter) })
 	}

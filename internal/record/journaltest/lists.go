@@ -132,7 +132,7 @@ func someFilter(random *rand.Rand) record.Filter {
 		func() { f.Status = pick(random, runStatuses()) },
 		func() { f.RerunOf = pick(random, groups) },
 		func() { f.Parent = "01" },
-		func() { f.Trigger = "DAILY" },
+		func() { f.Trigger = pick(random, []string{"DAILY", "manual"}) },
 		func() { f.TopLevel = true },
 		func() { f.LatestOnly = true },
 		func() { f.Carried = true },

@@ -42,6 +42,7 @@ CREATE INDEX runs_by_pipeline ON runs (folded, started, key);
 CREATE INDEX runs_by_parent ON runs (parent, started, key);
 CREATE INDEX runs_by_end ON runs (coalesce(ended, 9223372036854775807), key);
 CREATE INDEX unfinished_runs ON runs (folded, status, started, key) WHERE status IN ('Queued', 'InProgress');
+CREATE INDEX runs_by_invoker ON runs (invoker, started, key) WHERE invoker <> 'manual';
 CREATE INDEX owned_runs ON runs (owner) WHERE ended IS NULL AND owner <> '';
 CREATE INDEX cancelling_runs ON runs (id) WHERE ended IS NULL AND cancel = 1;
 CREATE INDEX reruns ON runs (rerun_of) WHERE rerun_of <> '';
@@ -49,7 +50,7 @@ CREATE INDEX later_runs ON runs (group_id) WHERE group_id <> id;
 CREATE TABLE firings (name text COLLATE "C", time bigint, until bigint, run text COLLATE "C" NOT NULL, tries integer NOT NULL,
 	status text COLLATE "C" NOT NULL, ended bigint, pipeline text NOT NULL, message text NOT NULL, PRIMARY KEY (name, time, until));
 CREATE INDEX unsuccessful_firings ON firings (name, status, time, until) WHERE status <> 'Succeeded';
-CREATE INDEX running_firings ON firings (run) WHERE status = 'InProgress';
+CREATE INDEX firings_by_run ON firings (run) WHERE status <> 'Succeeded';
 CREATE TABLE switches (name text PRIMARY KEY, started boolean NOT NULL, since bigint NOT NULL);
 CREATE TABLE boxes (run text, name text, box bytea NOT NULL, PRIMARY KEY (run, name));
 CREATE FUNCTION pipelark_require(matches bigint) RETURNS void LANGUAGE plpgsql AS $function$ BEGIN

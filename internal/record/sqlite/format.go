@@ -42,6 +42,7 @@ CREATE INDEX runs_by_status ON runs (status, started);
 CREATE INDEX runs_by_pipeline ON runs (folded, status, started);
 CREATE INDEX runs_by_parent ON runs (parent, started);
 CREATE INDEX runs_by_end ON runs (coalesce(ended, 9223372036854775807));
+CREATE INDEX runs_by_invoker ON runs (invoker, started) WHERE invoker <> 'manual';
 CREATE INDEX owned_runs ON runs (owner) WHERE ended IS NULL AND owner <> '';
 CREATE INDEX cancelling_runs ON runs (id) WHERE ended IS NULL AND cancel = 1;
 CREATE INDEX reruns ON runs (rerun_of) WHERE rerun_of <> '';
@@ -49,7 +50,7 @@ CREATE INDEX later_runs ON runs (group_id) WHERE group_id <> id;
 CREATE TABLE firings (name TEXT, time INTEGER, until INTEGER, run TEXT NOT NULL, tries INTEGER NOT NULL, status TEXT NOT NULL,
 	ended INTEGER, pipeline TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (name, time, until)) WITHOUT ROWID;
 CREATE INDEX unsuccessful_firings ON firings (name, status, time, until) WHERE status <> 'Succeeded';
-CREATE INDEX running_firings ON firings (run) WHERE status = 'InProgress';
+CREATE INDEX firings_by_run ON firings (run) WHERE status <> 'Succeeded';
 CREATE TABLE switches (name TEXT PRIMARY KEY, started INTEGER NOT NULL, since INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE boxes (run TEXT, name TEXT, box BLOB NOT NULL, PRIMARY KEY (run, name)) WITHOUT ROWID;`
 

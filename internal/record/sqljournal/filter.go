@@ -42,6 +42,9 @@ func (q *query) selectRuns(f record.Filter, now time.Time) {
 	if f.Trigger != "" {
 		q.where(`invoker = %s`, Fold(f.Trigger))
 	}
+	if namesTrigger(f) {
+		q.require(`invoker <> 'manual'`)
+	}
 	if f.TopLevel {
 		q.require(`parent = ''`)
 	}
@@ -60,6 +63,9 @@ func (q *query) selectRuns(f record.Filter, now time.Time) {
 	q.selectStatuses(f)
 	q.selectTimes(f, now)
 }
+
+// namesTrigger reports whether the index of invokers serves a filter. It leaves out the runs started by hand.
+func namesTrigger(f record.Filter) bool { return f.Trigger != "" && Fold(f.Trigger) != "manual" }
 
 func (q *query) except(column string, values []string) {
 	if len(values) > 0 {

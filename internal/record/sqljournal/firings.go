@@ -13,10 +13,10 @@ import (
 )
 
 // A firing keeps how its latest run ended, and so outlives it. Until then it is
-// stored as in progress, and the run knows better. Both conditions have an index.
+// stored as in progress, and the run knows better. Only the unsuccessful have indexes.
 const (
-	running      = `firings.status = 'InProgress'`
 	unsuccessful = `firings.status <> 'Succeeded'`
+	running      = unsuccessful + ` AND firings.status = 'InProgress'`
 )
 
 // How many firings one transaction marks as missed.
@@ -33,7 +33,7 @@ func (a *appending) takeFiring(id string, start *record.RunStart) {
 	if f.Most > 0 {
 		q := a.newQuery(a.gone)
 		text := `SELECT 1 WHERE (SELECT count(*) FROM firings` + a.using("unsuccessful_firings") + ` JOIN runs ON id = run WHERE name = ` + q.arg(f.Key) +
-			` AND ` + unsuccessful + ` AND ` + running + ` AND NOT ` + q.abandoned() + `) <= ` + q.arg(f.Most)
+			` AND ` + running + ` AND NOT ` + q.abandoned() + `) <= ` + q.arg(f.Most)
 		a.change(step(text, q.args...).orElse(record.ErrBusy))
 	}
 }
@@ -147,7 +147,7 @@ func (j *Journal) firingsOf(ctx context.Context, q *query, key string, filter re
 	if since := filter.Active.From; !since.IsZero() {
 		q.where(`(time >= %s OR firings.ended >= %s OR `+running+`)`, ticks(since), since.UnixMicro())
 	}
-	status, index := `CASE WHEN runs.id IS NULL THEN firings.status ELSE `+q.status()+` END`, ""
+	status, index := `CASE WHEN `+running+` THEN (SELECT `+q.status()+` FROM runs WHERE id = run) ELSE firings.status END`, ""
 	if len(filter.Statuses) > 0 {
 		q.require(q.among(status, convert(filter.Statuses, statusText)))
 		stored := slices.Clone(filter.Statuses)
@@ -159,8 +159,8 @@ func (j *Journal) firingsOf(ctx context.Context, q *query, key string, filter re
 			index = "unsuccessful_firings"
 		}
 	}
-	text := `SELECT time, until, run, tries, firings.pipeline, ` + status + `, firings.message, firings.ended FROM firings` + j.using(index) +
-		` LEFT JOIN runs ON ` + running + ` AND id = run` + q.page([]string{"time", "until"}, after, !filter.Descending, filter.Limit)
+	text := `SELECT time, until, run, tries, pipeline, ` + status + `, message, ended FROM firings` + j.using(index) +
+		q.page([]string{"time", "until"}, after, !filter.Descending, filter.Limit)
 	err = j.each(ctx, func(rows *sql.Rows) error {
 		f := record.Fired{Key: key}
 		var at, until int64

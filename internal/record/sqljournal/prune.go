@@ -31,7 +31,7 @@ func (p *pruning) prune(ctx context.Context, before time.Time, keep int) (err er
 	if p.gone, err = p.goneOwners(ctx); err != nil {
 		return err
 	}
-	var after []any
+	after := []any{before.UnixMicro(), int64(0)}
 	if keep > 0 {
 		var started, key int64
 		err := p.row(ctx, `SELECT started, key FROM runs WHERE parent = '' ORDER BY started DESC, key DESC LIMIT 1 OFFSET $1`, keep-1).Scan(&started, &key)
@@ -40,11 +40,13 @@ func (p *pruning) prune(ctx context.Context, before time.Time, keep int) (err er
 		} else if err != nil {
 			return err
 		}
-		after = []any{started, key}
+		if started < before.UnixMicro() {
+			after = []any{started, key}
+		}
 	}
 	for {
 		var roots []string
-		if roots, after, err = p.nextRoots(ctx, before, after); err != nil {
+		if roots, after, err = p.nextRoots(ctx, after); err != nil {
 			return err
 		}
 		if len(roots) == 0 {
@@ -56,14 +58,12 @@ func (p *pruning) prune(ctx context.Context, before time.Time, keep int) (err er
 	}
 }
 
-// nextRoots lists some of the old top-level runs. The latest run of a window that
-// has not succeeded stays, since it tells what may be done again.
-func (p *pruning) nextRoots(ctx context.Context, before time.Time, after []any) (roots []string, last []any, err error) {
+// nextRoots lists some top-level runs that are older than a start and key. The latest run of
+// a window that has not succeeded stays, since it tells what may be done again.
+func (p *pruning) nextRoots(ctx context.Context, after []any) (roots []string, last []any, err error) {
 	q := p.newQuery(nil)
-	if q.require(`parent = ''`); after == nil || after[0].(int64) >= before.UnixMicro() {
-		after = []any{before.UnixMicro(), int64(0)}
-	}
-	q.require(`id NOT IN (SELECT run FROM firings` + p.using("unsuccessful_firings") + ` WHERE ` + unsuccessful + ` AND until > time)`)
+	q.require(`parent = ''`)
+	q.require(`NOT EXISTS (SELECT 1 FROM firings WHERE run = id AND ` + unsuccessful + ` AND until > time)`)
 	text := `SELECT id, started, key FROM runs` + p.using("runs_by_parent") + q.page([]string{"started", "key"}, after, false, 10*prunedAtOnce)
 	err = p.each(ctx, func(rows *sql.Rows) error {
 		var id string
@@ -107,6 +107,9 @@ func (p *pruning) removeFamilies(ctx context.Context, roots []string) error {
 // removeDefinitions looks before it takes the lock, as that reads every run and seldom finds any.
 func (p *pruning) removeDefinitions(ctx context.Context) error {
 	const unused = ` FROM definitions WHERE digest NOT IN (SELECT DISTINCT definitions FROM runs)`
+	if p.removed == 0 {
+		return nil
+	}
 	var found bool
 	if err := p.row(ctx, `SELECT EXISTS (SELECT 1`+unused+`)`).Scan(&found); err != nil || !found {
 		return err

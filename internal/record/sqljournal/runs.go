@@ -65,6 +65,8 @@ func (j *Journal) indexFor(ctx context.Context, f record.Filter) (string, error)
 	switch {
 	case few:
 		return "runs_by_end", nil
+	case namesTrigger(f):
+		return "runs_by_invoker", err
 	case f.Pipeline != "" || len(f.Pipelines.In) > 0 || f.Order == record.ByPipeline && !selectsStatus(f):
 		return "runs_by_pipeline", err
 	case selectsStatus(f):
