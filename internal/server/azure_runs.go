@@ -27,10 +27,6 @@ func (s *server) routeAzure() {
 }
 
 func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
-	arguments, err := readObject(r)
-	if err != nil {
-		return err
-	}
 	var in jsontree.Reader
 	options := queryOf(r)
 	reference := strings.ToLower(options.Get("referencePipelineRunId").Text())
@@ -39,6 +35,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	rerun.All = rerun.From == "" && !fromFailure
 
 	var id string
+	var err error
 	switch {
 	case in.Problems != nil:
 		err = in.Problems
@@ -47,9 +44,9 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	case !recovers && !rerun.All: // to ignore them would repeat work that the caller means to keep
 		err = badRequest("startActivityName and startFromFailure need isRecovery=true")
 	case reference == "":
-		id, err = s.Service.Start(r.Context(), r.PathValue("name"), jsontree.Of(arguments))
+		id, err = s.Service.Start(r.Context(), r.PathValue("name"), jsontree.Of(bodyOf(r)))
 	default:
-		id, err = s.runLike(r.Context(), r.PathValue("name"), reference, arguments, rerun)
+		id, err = s.runLike(r.Context(), r.PathValue("name"), reference, bodyOf(r), rerun)
 	}
 	if err != nil {
 		return err
@@ -85,9 +82,6 @@ func (s *server) runLike(ctx context.Context, pipeline, reference string, body v
 }
 
 func (s *server) azureCancel(_ http.ResponseWriter, r *http.Request) error {
-	if _, err := readObject(r); err != nil {
-		return err
-	}
 	var in jsontree.Reader
 	recursive := in.Bool(queryOf(r).Get("isRecursive"), false)
 	if err := in.Problems.Err(); err != nil {

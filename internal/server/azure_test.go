@@ -5,6 +5,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/pipelark/pipelark/internal/record"
 )
 
 func TestSynapseAnswersAtTheRoot(t *testing.T) {
@@ -14,6 +17,18 @@ func TestSynapseAnswersAtTheRoot(t *testing.T) {
 	h.get("/PipelineRuns/"+id).has("status", "Succeeded")
 	h.post("/pipelines/Quick/pipelineruns/"+id+"/queryActivityRuns", queryWith()).lists("value", "activityName", "Keep")
 	h.get("/pipelines/quick").has("name", "Quick").has("type", "Microsoft.Synapse/workspaces/pipelines")
+}
+
+func TestALongInterruptedRunFitsAzuresTypes(t *testing.T) {
+	h := newHarness(t, factoryFiles)
+	const id = "3f2a9c1e-0000-0000-0000-000000000000"
+	must(t, h.server.Service.Journal.Append(t.Context(), []record.Batch{{Run: id, Events: []record.Event{
+		{At: time.Now().AddDate(0, -1, 0), Started: &record.RunStart{Pipeline: "Quick", GroupID: id, Parameters: []byte("{}"), Definitions: []byte("{}")}},
+		{At: time.Now(), Ended: &record.RunEnd{Status: record.Interrupted}},
+	}}}))
+	h.get("/api/runs/"+id).has("status", "Interrupted")
+	h.get(fabric+"/items/Quick/jobs/instances/"+id).has("status", "Failed")
+	h.post(azure+"/queryPipelineRuns", queryWith(filters("Status", "Equals", "Failed"))).has("value.0.status", "Failed").has("value.0.durationInMs", "2147483647")
 }
 
 func TestPipelineRunsAreFilteredAndSorted(t *testing.T) {

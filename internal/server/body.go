@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -45,23 +46,32 @@ func readJSON(r *http.Request) (value.Value, error) {
 	return v, nil
 }
 
-// readObject is readJSON for a body that must be an object.
-func readObject(r *http.Request) (value.Value, error) {
+type bodyKey struct{}
+
+// withBody reads the object that a request holds, for [bodyOf]. So a malformed
+// body stops even a call that has no use for one.
+func withBody(r *http.Request) (*http.Request, error) {
 	object, err := readJSON(r)
 	if !object.IsNull() && object.Kind() != value.KindObject {
-		return value.Null, badRequest("the body must be a JSON object")
+		return r, badRequest("the body must be a JSON object")
 	}
-	return object, err
+	return r.WithContext(context.WithValue(r.Context(), bodyKey{}, object)), err
+}
+
+// bodyOf returns a request's object, or null if it has none.
+func bodyOf(r *http.Request) value.Value {
+	object, _ := r.Context().Value(bodyKey{}).(value.Value)
+	return object
 }
 
 // decode reads a body into a struct, and refuses members that it lacks. An empty
 // body changes nothing. A field of type [value.Value] or [jsontext.Value] keeps every digit.
 func decode(r *http.Request, into any) error {
-	object, err := readObject(r) // for its limit on nesting
-	if err != nil || object.IsNull() {
-		return err
+	object := bodyOf(r)
+	if object.IsNull() {
+		return nil
 	}
-	err = json.Unmarshal(object.AppendJSON(nil), into, json.RejectUnknownMembers(true),
+	err := json.Unmarshal(object.AppendJSON(nil), into, json.RejectUnknownMembers(true),
 		json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *value.Value) (err error) {
 			*v, err = value.Decode(dec)
 			return err

@@ -115,13 +115,9 @@ func (s *server) startJob(w http.ResponseWriter, r *http.Request) error {
 
 // readJobArguments takes both of the ways in which Fabric passes parameters.
 func readJobArguments(r *http.Request) (jsontree.Node, error) {
-	object, err := readObject(r)
-	if err != nil {
-		return jsontree.Node{}, err
-	}
 	var in jsontree.Reader
 	var arguments value.Builder
-	body := jsontree.Of(object)
+	body := jsontree.Of(bodyOf(r))
 	in.Object(body.Get("executionData")) // if it is anything else, its parameters would be lost
 	for parameter := range in.Object(body.Get("executionData", "parameters")) {
 		arguments.Set(parameter.Key(), parameter.Value)
@@ -162,9 +158,6 @@ func (s *server) getJob(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) cancelJob(w http.ResponseWriter, r *http.Request) error {
-	if _, err := readObject(r); err != nil {
-		return err
-	}
 	pipeline, run, err := s.findJob(r)
 	if err != nil {
 		return err

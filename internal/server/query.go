@@ -50,12 +50,8 @@ type queryPage[T any] struct {
 // readQuery reads a query that may filter on some operands and sort by some.
 // It gives their names as they are spelt here.
 func readQuery(r *http.Request, operands, sortable []string) (*query, error) {
-	object, err := readObject(r)
-	if err != nil {
-		return nil, err
-	}
 	var in jsontree.Reader
-	body := jsontree.Of(object)
+	body := jsontree.Of(bodyOf(r))
 	q := &query{token: in.String(body.Get("continuationToken"))}
 	q.updated.From = readTime(&in, in.Require(body.Get("lastUpdatedAfter")))
 	q.updated.To = readTime(&in, in.Require(body.Get("lastUpdatedBefore")))
@@ -96,6 +92,8 @@ func readCondition(in *jsontree.Reader, n jsontree.Node, operands []string) cond
 			return c
 		case slices.Contains(timeOperands, c.operand):
 			c.times = append(c.times, readTime(in, in.Require(v)))
+		case !isText(v.Text()):
+			in.Mismatch(v, "text without NUL")
 		default:
 			c.texts = append(c.texts, v.Text())
 		}

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // factoryPath is where Data Factory's API starts. Any names will do, as a server has one factory.
@@ -60,13 +61,19 @@ func (s *server) route(r *http.Request) *route {
 	return noRoute(strings.Join(allowed, ", "))
 }
 
-// checkAddress refuses a malformed query, in which an option would be passed over.
+// checkAddress refuses a malformed query, in which an option would be passed
+// over, and what is not text, which PostgreSQL would fail on.
 func checkAddress(address *url.URL) error {
 	if _, err := url.ParseQuery(address.RawQuery); err != nil {
 		return badRequest("the query in the address is malformed: %v", err)
 	}
+	if options, _ := url.QueryUnescape(address.RawQuery); !isText(address.Path + options) {
+		return badRequest("the address must be UTF-8 without NUL")
+	}
 	return nil
 }
+
+func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
 
 func isWildcard(word string) bool { return strings.HasPrefix(word, "{") }
 

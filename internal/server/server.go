@@ -83,19 +83,25 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	began, out := time.Now(), &statusWriter{ResponseWriter: w}
 	route := s.route(r)
-	err := s.admit(r, route.needs)
-	if err == nil {
-		err = checkAddress(r.URL)
-	}
-	if err == nil {
-		err = route.handler(out, r)
-	}
+	err := s.follow(route, out, r)
 	if err != nil && out.status == 0 {
 		s.explain(r.Context(), err).write(out, r)
 	}
 	status := cmp.Or(out.status, http.StatusOK)
 	s.countRequest(route, status)
 	s.logRequest(r, route, status, time.Since(began), err)
+}
+
+func (s *server) follow(route *route, w http.ResponseWriter, r *http.Request) (err error) {
+	if err := cmp.Or(s.admit(r, route.needs), checkAddress(r.URL)); err != nil {
+		return err
+	}
+	if route.needs != open && route.words != nil && route.method != http.MethodGet {
+		if r, err = withBody(r); err != nil {
+			return err
+		}
+	}
+	return route.handler(w, r)
 }
 
 // logRequest gives the path only if it is known to hold no signature, and the
