@@ -47,7 +47,7 @@ async function makeFolder({ example, files = {} }: Factory) {
 export async function serve(factory: Factory = {}) {
   const folder = await makeFolder(factory);
   const child = spawn(pipelark(), ["serve", folder, "--listen", "127.0.0.1:0", ...(factory.args ?? [])], {
-    env: { ...process.env, ...factory.env },
+    env: { ...process.env, PIPELARK_TOKEN: "", ...factory.env },
   });
   const closed = once(child, "close");
   let log = "";
