@@ -59,8 +59,14 @@ func run(ctx context.Context, args []string) error {
 
 	// The tests run after a finding too, so that one run shows all that is wrong.
 	var findings error
+	if o.console {
+		findings = testConsole(ctx, o.lint, tools)
+	}
+	if len(o.goTest) == 0 || ctx.Err() != nil {
+		return findings
+	}
 	if o.lint {
-		findings = lint(ctx, tools)
+		findings = errors.Join(findings, lint(ctx, tools))
 	}
 	env, stopServers, err := startServers(ctx, o.servers, tools)
 	if err == nil {

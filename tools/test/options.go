@@ -10,19 +10,20 @@ import (
 
 const usage = `usage: go run ./tools/test [flags] [go test arguments]
 
-  -lint           also run golangci-lint on all code
+  -lint           also lint all code, and check that the console's build is current
   -race           test with the race detector
   -servers LIST   start only these of postgres,mysql,blob,duckdb,temporal; or none
 
-Without a package among the arguments, it tests ./...
+Without a package among the arguments, it tests ./... and ./console.
 
   go run ./tools/test -servers postgres -run Timeout ./internal/sqldb/...
 `
 
 type options struct {
 	help, lint bool
+	console    bool
 	servers    []string
-	goTest     []string
+	goTest     []string // empty if no Go package is to be tested
 }
 
 // parseOptions takes this command's flags and leaves the rest, -race included,
@@ -36,6 +37,8 @@ func parseOptions(args []string) (options, error) {
 			o.help = true
 		case "-lint", "--lint":
 			o.lint = true
+		case consoleFolder, consoleFolder + "/":
+			o.console = true
 		case "-servers", "--servers":
 			if !hasValue {
 				if i++; i == len(args) {
@@ -51,8 +54,12 @@ func parseOptions(args []string) (options, error) {
 			o.goTest = append(o.goTest, args[i])
 		}
 	}
-	if !slices.ContainsFunc(o.goTest, isPackage) {
-		o.goTest = slices.Insert(o.goTest, 0, "./...")
+	switch {
+	case slices.ContainsFunc(o.goTest, isPackage):
+	case o.console:
+		o.goTest = nil
+	default:
+		o.console, o.goTest = true, slices.Insert(o.goTest, 0, "./...")
 	}
 	return o, nil
 }

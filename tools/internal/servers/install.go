@@ -17,7 +17,7 @@ type program struct {
 	title   string
 	names   []string // of its executable, best first
 	folders []string // patterns of folders that packages use and PATH may lack
-	conda   string   // its package on conda-forge
+	conda   string   // its package on conda-forge, if any
 	debian  []string // its packages on Debian
 
 	refusesRoot bool // so another user must be able to reach it
@@ -36,7 +36,7 @@ func (p program) ensure(ctx context.Context, o Options) (string, error) {
 		return path, nil
 	}
 	switch {
-	case onPath("micromamba") && (!p.refusesRoot || reachableByServer(o.Tools)):
+	case p.conda != "" && onPath("micromamba") && (!p.refusesRoot || reachableByServer(o.Tools)):
 		fmt.Fprintf(o.Log, "%s is missing: installing it from conda-forge into %s\n", p.title, prefix)
 		err = installInto(prefix, exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet",
 			"--prefix", prefix, "--override-channels", "--channel", "conda-forge", p.conda))
