@@ -14,8 +14,12 @@ func (j *Journal) Latest(ctx context.Context) ([]record.Summary, error) {
 	if err != nil {
 		return nil, j.explain(err)
 	}
-	keys := distinct("folded", "runs") + `SELECT (SELECT key FROM runs` + j.using("runs_by_pipeline") +
-		` WHERE folded = name AND ` + anyStatus + ` ORDER BY started DESC, key DESC LIMIT 1) FROM names`
+	// Asked for an equal name, a planner would search the newest runs of all pipelines for it.
+	newest := ` WHERE folded <= name ORDER BY folded DESC,`
+	if j.dialect.NamesIndexes {
+		newest = j.using("runs_by_pipeline") + ` WHERE folded = name AND ` + anyStatus + ` ORDER BY`
+	}
+	keys := distinct("folded", "runs") + `SELECT (SELECT key FROM runs` + newest + ` started DESC, key DESC LIMIT 1) FROM names`
 	runs, err := j.summaries(ctx, j.newQuery(gone), keys, runOrder{record.ByPipeline, true}, time.Now().UTC())
 	return runs, j.explain(err)
 }

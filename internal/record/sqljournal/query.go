@@ -31,10 +31,10 @@ func (q *query) arg(v any) string {
 
 // where adds a condition, in which each %s stands for a value.
 func (q *query) where(condition string, values ...any) {
-	for i, v := range values {
-		values[i] = q.arg(v)
+	for _, v := range values {
+		condition = strings.Replace(condition, "%s", q.arg(v), 1)
 	}
-	q.require(fmt.Sprintf(condition, values...))
+	q.require(condition)
 }
 
 func (q *query) require(condition string) { q.conditions = append(q.conditions, condition) }
