@@ -35,6 +35,7 @@ type Host struct {
 	patience time.Duration
 	sessions *semaphore.Weighted
 	cancels  sync.Map // context.CancelCauseFunc by run id
+	waiters  waiters
 }
 
 // HostOptions are what a service gives its [Host].
@@ -44,6 +45,7 @@ type HostOptions struct {
 	Name     string // of the process, for history
 	URL      string // where callbacks go; if empty, to the service that accepted the run
 	Sessions int    // the most database sessions at once
+	Slots    int    // the most runs that it is given at once
 	Queue    Queue
 
 	// Observe sees every event that the process writes.
@@ -111,7 +113,8 @@ func (h *Host) queue(ctx context.Context, job *Job, log *record.Log) error {
 }
 
 // Carry takes a job and carries it to its end. Once ctx has ended it starts no
-// more work, waits for what is under way, and returns [ErrSuspended].
+// more work, waits for what is under way, and returns [ErrSuspended]. It returns
+// that too if the run gives way to others.
 //
 // It returns [record.ErrBusy] if the run must wait for a place, and otherwise calls
 // taken. With inOrder, the pipeline's earlier queued runs have the first claim.
@@ -170,9 +173,15 @@ func (r *run) awaitPlace(ctx context.Context) error {
 	if r.recorded != nil {
 		r.log.Continue(r.id, r.recorded.Events) // for its end, if it is cancelled while it waits
 	}
-	for pause := time.Millisecond; err == nil; pause = min(2*pause, pollInterval) {
+	r.host.waiters.add(r.family, 1)
+	defer r.host.waiters.add(r.family, -1)
+	for pause, since := time.Millisecond, time.Now(); err == nil; pause = min(2*pause, pollInterval) {
 		if err = r.take(ctx, false); !errors.Is(err, record.ErrBusy) {
 			break
+		}
+		if time.Since(since) > stallTime {
+			r.host.giveWayIfStalled(ctx, r.start.Pipeline)
+			since = time.Now()
 		}
 		if err = activity.Sleep(ctx, pause); err != nil {
 			return err

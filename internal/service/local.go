@@ -118,7 +118,7 @@ func (l *local) carry(id string, job *run.Job, taken func()) {
 			case <-ended:
 			case <-time.After(busyPause):
 			}
-		case errors.Is(err, record.ErrFenced): // as when it was cancelled in the queue
+		case errors.Is(err, record.ErrFenced), errors.Is(err, run.ErrSuspended): // it was cancelled in the queue, or has given way
 			job = nil
 		case l.starting.Err() == nil:
 			l.Log.Error("the run was stopped, and will be taken up again", "run", id, "error", err)

@@ -110,7 +110,7 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	machine, _ := os.Hostname() // history does without it
 	s.host = run.NewHost(run.HostOptions{
 		Store: o.Journal, Key: seal.NewKey(o.Passphrase), Name: fmt.Sprint(machine, "/", os.Getpid()), URL: o.URL,
-		Sessions: cmp.Or(o.MaxSessions, run.MostSessions), Queue: queue{s}, Observe: s.observe,
+		Sessions: cmp.Or(o.MaxSessions, run.MostSessions), Slots: o.MaxRuns, Queue: queue{s}, Observe: s.observe,
 	})
 	if o.Carrier == nil {
 		s.local = newLocal(s)

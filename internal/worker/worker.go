@@ -101,9 +101,11 @@ func (w *worker) carry(ctx context.Context, id string) (ended bool, _ error) {
 	case err == nil:
 		w.wakeAfterEnd(id)
 		return true, nil
-	case errors.Is(err, run.ErrSuspended) || carrying.Err() != nil:
+	case carrying.Err() != nil:
 		w.log.Info("left the run for another worker", "run", id)
 		return false, nil
+	case errors.Is(err, run.ErrSuspended):
+		return false, tryAgain("GaveWay", retryPause)
 	case errors.Is(err, record.ErrBusy):
 		return false, tryAgain("Queued", w.pauseInQueue(carrying, id))
 	case errors.Is(err, record.ErrFenced):
