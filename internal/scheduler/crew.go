@@ -30,22 +30,27 @@ type crew struct {
 }
 
 func (s *Scheduler) engage(ctx context.Context, t *trigger.Trigger, started record.Switch) error {
+	if t.Series != nil && len(s.switches.outdated(t)) > 0 {
+		s.log.Error("trigger stopped, since its windows are now cut differently; starting it runs them all from its start", "trigger", t.Name)
+		return s.switches.set(ctx, t.Key, false)
+	}
 	since, err := s.switches.mark(ctx, t)
 	if err != nil {
 		return err
 	}
 	c := &crew{scheduler: s, workspace: s.seen, trigger: t, started: started, log: s.log.With("trigger", t.Name)}
+	s.crews[t.Key] = c
 	ctx, c.cancel = context.WithCancel(s.running)
 	if t.Series != nil {
 		c.windows = newWindows(c)
 		c.working.Go(func() { c.repeat(ctx, c.windows.step) })
+		return nil
 	}
 	for target, marked := range since {
 		lane := newSchedule(c, target, later(marked, started.Since), s.watched[t.Key])
 		c.schedules = append(c.schedules, lane)
 		c.working.Go(func() { c.repeat(ctx, lane.step) })
 	}
-	s.crews[t.Key] = c
 	return nil
 }
 
@@ -73,7 +78,7 @@ func (s *Scheduler) dismiss(ctx context.Context, c *crew, next *trigger.Trigger,
 			return err
 		}
 	}
-	if next == nil {
+	if s.seen.Triggers().Find(c.trigger.Name) == nil {
 		return s.switches.unmark(ctx, c.trigger)
 	}
 	return nil

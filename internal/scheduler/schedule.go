@@ -12,7 +12,7 @@ const grace = time.Minute
 
 const (
 	missedAtOnce  = 5000
-	missedMessage = "no server was running when it was due"
+	missedMessage = "no server could fire it when it was due"
 )
 
 // A schedule fires one target of a schedule trigger. It records its firings

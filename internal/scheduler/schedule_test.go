@@ -156,6 +156,21 @@ func TestWhatCannotFireIsNotStarted(t *testing.T) {
 		"pipeline/Job.json", sliced(`"isPaused": true,`, ""))
 }
 
+func TestAStartedTriggerThatIsBrokenSaysSoAndMissesItsFirings(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.serve("Tick").halt()
+		r.write("trigger/Tick.json", `{"name": "Tick",`)
+		r.serve()
+		until("2m30s")
+		r.write("trigger/Tick.json", every("Tick", 1, "Quick"))
+		until("2m40s")
+		r.expect("Tick", "00:01 Missed, 00:02 Succeeded")
+		if got := r.timesLogged("cannot fire"); got != 1 {
+			r.Errorf("it was logged %d times", got)
+		}
+	}, "trigger/Tick.json", every("Tick", 1, "Quick"))
+}
+
 func TestStartAllLeavesWhatWasStoppedAndTakesWhatIsAdded(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		s := r.serve()

@@ -36,6 +36,7 @@ type Scheduler struct {
 	seen      *workspace.Workspace
 	able      map[string]*trigger.Trigger // those of seen that can fire, by key
 	watched   map[string]time.Time        // since when each of them could have been fired here
+	told      map[*trigger.Trigger]bool   // those of seen that are logged as unable
 	crews     map[string]*crew            // of those that are started
 }
 
@@ -91,15 +92,24 @@ func (s *Scheduler) follow(ctx context.Context) error {
 		}
 	}
 	for _, t := range s.seen.Triggers() {
-		switch {
-		case t.Disabled:
-			err = s.switches.unmark(ctx, t)
-		case s.able[t.Key] == t && switches[t.Key].Started && s.crews[t.Key] == nil:
-			err = s.engage(ctx, t, switches[t.Key])
-		}
-		if err != nil {
+		if err := s.attend(ctx, t, switches[t.Key]); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// attend gives a started trigger a crew, or says once why it has none.
+func (s *Scheduler) attend(ctx context.Context, t *trigger.Trigger, state record.Switch) error {
+	switch {
+	case t.Disabled:
+		return s.switches.unmark(ctx, t)
+	case !state.Started || s.crews[t.Key] != nil:
+	case s.able[t.Key] == t:
+		return s.engage(ctx, t, state)
+	case !s.told[t]:
+		s.told[t] = true
+		s.log.Error("trigger is started, but cannot fire", "trigger", t.Name, "reason", t.Obstacles().Error())
 	}
 	return nil
 }
@@ -120,7 +130,7 @@ func (s *Scheduler) notice(w *workspace.Workspace) {
 		}
 		able[t.Key], watched[t.Key] = t, since
 	}
-	s.seen, s.able, s.watched = w, able, watched
+	s.seen, s.able, s.watched, s.told = w, able, watched, map[*trigger.Trigger]bool{}
 }
 
 // now reads the wall clock alone, since the monotonic one stops while a machine sleeps.

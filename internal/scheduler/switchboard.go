@@ -15,9 +15,9 @@ import (
 
 // A switchboard is the journal's switches, as they were last read.
 //
-// Beside a trigger's own switch, each target of a schedule has a mark: a switch
-// that is on from when its calendar was first seen. No firing is owed from before
-// that, so an edit invents none, even if it was made while no server ran.
+// Beside a trigger's own switch, each of its targets has a mark: a switch that is
+// on from when its [trigger.Trigger.Timing] was first seen. So an edit is noticed
+// even if it was made while no server ran, and a schedule owes nothing from before it.
 type switchboard struct {
 	journal record.TriggerLog
 
@@ -69,27 +69,33 @@ func (b *switchboard) known() map[string]record.Switch {
 const markPrefix = "Timing:"
 
 func marksOf(t *trigger.Trigger) (keys []string) {
-	if t.Series == nil {
-		digest := sha256.Sum256([]byte(t.Timing))
-		for target := range t.Targets {
-			keys = append(keys, fmt.Sprintf("%s%x:%d %s", markPrefix, digest[:8], target, t.Key))
+	digest := sha256.Sum256([]byte(t.Timing))
+	for target := range t.Targets {
+		keys = append(keys, fmt.Sprintf("%s%x:%d %s", markPrefix, digest[:8], target, t.Key))
+	}
+	return keys
+}
+
+// outdated returns the marks of a trigger's earlier timings that are still on.
+func (b *switchboard) outdated(t *trigger.Trigger) (keys []string) {
+	marks := marksOf(t)
+	for key, state := range b.known() {
+		if mark, owner, _ := strings.Cut(key, " "); state.Started && owner == t.Key && strings.HasPrefix(mark, markPrefix) && !slices.Contains(marks, key) {
+			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// mark turns a trigger's marks on, and those of its earlier calendars off. It
-// returns since when each has been on.
+// mark turns a trigger's marks on, and the outdated ones off. It returns since when each has been on.
 func (b *switchboard) mark(ctx context.Context, t *trigger.Trigger) (since []time.Time, _ error) {
-	all, marks := b.known(), marksOf(t)
-	for key, state := range all {
-		if mark, owner, _ := strings.Cut(key, " "); state.Started && owner == t.Key && strings.HasPrefix(mark, markPrefix) && !slices.Contains(marks, key) {
-			if err := b.set(ctx, key, false); err != nil {
-				return nil, err
-			}
+	all := b.known()
+	for _, key := range b.outdated(t) {
+		if err := b.set(ctx, key, false); err != nil {
+			return nil, err
 		}
 	}
-	for _, key := range marks {
+	for _, key := range marksOf(t) {
 		if all[key].Started {
 			since = append(since, all[key].Since)
 			continue
@@ -102,10 +108,10 @@ func (b *switchboard) mark(ctx context.Context, t *trigger.Trigger) (since []tim
 	return since, nil
 }
 
-// unmark turns a trigger's marks off, so that it owes nothing for the time until it is marked again.
+// unmark turns a schedule's marks off, so that it owes nothing for the time until it is marked again.
 func (b *switchboard) unmark(ctx context.Context, t *trigger.Trigger) error {
 	for _, key := range marksOf(t) {
-		if b.known()[key].Started {
+		if t.Series == nil && b.known()[key].Started {
 			if err := b.set(ctx, key, false); err != nil {
 				return err
 			}

@@ -211,6 +211,30 @@ func TestWindowsThatCouldNotRunDoOnceThatIsMended(t *testing.T) {
 	}, "trigger/W.json", tumbling("W", "Late", 2, ""))
 }
 
+func TestWindowsThatAreCutAnewDoNotRunUnasked(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		s := r.serve("W")
+		until("5s")
+		r.write("trigger/W.json", tumbling("W", "Quick", 4, `, "maxConcurrency": 2`))
+		until("10s")
+		r.expect("W", "23:56 Succeeded, 23:57 Succeeded, 23:58 Succeeded, 23:59 Succeeded")
+
+		s.halt()
+		r.write("trigger/W.json", strings.Replace(tumbling("W", "Quick", 4, ""), `"interval": 1`, `"interval": 2`, 1))
+		s = r.serve()
+		r.must(s.StartAll(r.Context()))
+		until("15s")
+		if got := len(r.runs("W")); got != 4 || r.timesLogged("cut differently") != 1 {
+			r.Errorf("got %d runs, and the log\n%s", got, &r.logged)
+		}
+		r.must(s.Start(r.Context(), "W"))
+		until("20s")
+		if got := len(r.runs("W")); got != 6 {
+			r.Errorf("got %d runs, want 6", got)
+		}
+	}, "trigger/W.json", tumbling("W", "Quick", 2, ""))
+}
+
 func TestAStepCostsTheSameHoweverManyWindowsThereAre(t *testing.T) {
 	const centuries = 100_000_000
 	inBubble(t, func(r *rig) {

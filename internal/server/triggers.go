@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/pipelark/pipelark/internal/jsontree"
@@ -124,6 +125,7 @@ func (s *server) listTriggers(w http.ResponseWriter, r *http.Request) error {
 		}
 		all = append(all, one)
 	}
+	slices.SortFunc(all, func(a, b triggerJSON) int { return compareFold(a.Name, b.Name) })
 	return reply(w, map[string][]triggerJSON{"triggers": all})
 }
 

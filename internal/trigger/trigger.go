@@ -41,7 +41,7 @@ type Trigger struct {
 	// has its own, so what ran in one does not count as done in another.
 	Key string
 
-	// Timing is a schedule's calendar as it is written, by which an edit is noticed.
+	// Timing changes with an edit to a schedule's calendar, or to how windows are cut.
 	Timing string
 
 	pos     diag.Pos
@@ -108,6 +108,9 @@ func Load(p *plan.Plan, scope string) Triggers {
 	all = slices.Concat(all, sliced(p), scheduledOutputs(p))
 	for _, t := range all {
 		t.Key = KeyPrefix(scope) + strings.ToLower(t.Name)
+		if t.Series != nil {
+			t.Timing = t.Series.Cuts()
+		}
 		if t.Problems = t.Problems.Within(t.Name); t.Problems.Err() != nil {
 			t.Calendar = nil
 		}

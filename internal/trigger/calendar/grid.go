@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/pipelark/pipelark/internal/dotnet"
@@ -96,6 +97,11 @@ func (g Grid) Starting(start, end time.Time) Range {
 // Equal reports whether two grids cut time at the same instants.
 func (g Grid) Equal(other Grid) bool {
 	return g.seconds == other.seconds && g.months == other.months && other.Start(other.Cell(g.Start(0))).Equal(g.Start(0))
+}
+
+// Cuts describes where the grid cuts time. It is the same for grids that are equal.
+func (g Grid) Cuts() string {
+	return fmt.Sprintf("%d months %d seconds %s", g.months, g.seconds, g.Start(g.Cell(time.Unix(0, 0))).Format(time.RFC3339Nano))
 }
 
 // A Range is the cells from First up to, but without, End.
