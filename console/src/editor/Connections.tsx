@@ -91,10 +91,16 @@ interface ConnectionDialogProps {
 }
 
 function ConnectionDialog({ kind, existing, onClose, onSaved }: ConnectionDialogProps) {
-  const taken = useConnections().all.map((one) => one.name);
+  const { all, named } = useConnections(existing);
+  const taken = all.map((one) => one.name);
   const [name, setName] = useState(existing ?? freeName(kind === "store" ? "Logs" : "Database", taken));
-  const [choice, setChoice] = useState(0);
-  const [typed, setTyped] = useState<string>();
+  const [choice, setChoice] = useState(
+    Math.max(
+      0,
+      products[kind].findIndex(({ url }) => url.startsWith(`${named?.dialect}:`)),
+    ),
+  );
+  const [typed, setTyped] = useState(named?.mapped ? "" : undefined); // Enter alone replaces no mapping
   const product = products[kind][choice];
   const url = typed ?? (product?.local ? product.url.replace("NAME", name.toLowerCase().replace(/\W+/g, "_")) : "");
   const save = useMutation({
@@ -141,7 +147,12 @@ function ConnectionDialog({ kind, existing, onClose, onSaved }: ConnectionDialog
         </Select>
       </Field>
       <Field label="URL" hint={hint}>
-        <Input required value={url} placeholder={product?.url} onChange={(event) => setTyped(event.target.value)} />
+        <Input
+          required
+          value={url}
+          placeholder={product?.url.replace("NAME", "name")}
+          onChange={(event) => setTyped(event.target.value)}
+        />
       </Field>
       <Refusal error={save.error} />
     </Dialog>

@@ -38,8 +38,8 @@ export function Validated({ verdict: { findings, validated, skipped } }: { verdi
   }
   return (
     <Notice tone={findings.length > 0 ? "warning" : "success"}>
-      {findings.length > 0 ? `Validation gave ${count(findings.length, "warning")}.` : "The SQL is valid."} Nothing
-      was executed.
+      {findings.length > 0 ? `Validation gave ${count(findings.length, "warning")}.` : "The SQL is valid."} Nothing was
+      executed.
       {skipped > 0 && ` ${count(skipped, "block")} could not be put to a database.`}
     </Notice>
   );

@@ -28,8 +28,10 @@ export function SaveFailure({ error, name, properties, onSave, onReload }: SaveF
     </div>
   );
   return (
-    <Notice tone="danger" action={actions}>
-      <strong>Not saved. Your changes are still here.</strong> {messageOf(error)}
-    </Notice>
+    <div className="save-failure">
+      <Notice tone="danger" action={actions}>
+        <strong>Not saved. Your changes are still here.</strong> {messageOf(error)}
+      </Notice>
+    </div>
   );
 }

@@ -58,6 +58,15 @@ const markParameters = ViewPlugin.define(
   { decorations: (plugin) => plugin.marks },
 );
 
+// Chromium would carry the selection's colour over in a style attribute, which the page's policy forbids.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 const settings = new Compartment();
 
 // CodeMirror has only line feeds. The text that it hands back has the line ends that it was given.
@@ -86,6 +95,7 @@ export function SqlEditor({ label, text, dialect = "", findings, checked, onChan
         keymap.of([...defaultKeymap, ...historyKeymap]),
         syntaxHighlighting(colours),
         markParameters,
+        typeOverSelection,
         settings.of([]),
       ],
     });

@@ -1,5 +1,6 @@
 import { api, ApiError, call, queryClient, type Schemas } from "../api/client.ts";
-import type { JsonObject } from "../api/json.ts";
+import { parseJson, type JsonObject } from "../api/json.ts";
+import { maskPattern } from "./tree.ts";
 
 export type Draft = Schemas["Draft"];
 export type Change = (properties: unknown) => unknown;
@@ -19,6 +20,9 @@ const inPath = (name: string) => ({ path: { name } });
 
 export const openSource = (name: string) => call(api.GET("/api/pipelines/{name}/source", { params: inPath(name) }));
 
+const saveSource = (name: string, version: string, draft: Draft) =>
+  call(api.PUT("/api/pipelines/{name}/source", { params: inPath(name), body: { version, draft } }));
+
 export const checkDraft = (name: string, draft: Draft, online: boolean, signal?: AbortSignal) =>
   call(api.POST("/api/pipelines/{name}/source/check", { params: inPath(name), body: { draft, online }, signal }));
 
@@ -26,6 +30,13 @@ const apply = (draft: Draft, change: Change): Draft => ({
   ...draft,
   properties: change(draft.properties) as JsonObject,
 });
+
+/** A server that has been restarted has other masks for the same file. */
+function withMasksOf(now: Schemas["Source"], opened: Schemas["Source"], draft: Draft) {
+  const masks = new RegExp(maskPattern, "g");
+  const [fresh, old] = [now, opened].map(({ properties }): string[] => JSON.stringify(properties).match(masks) ?? []);
+  return parseJson(JSON.stringify(draft).replace(masks, (mask) => fresh?.[old?.indexOf(mask) ?? -1] ?? mask)) as Draft;
+}
 
 /** A pipeline being edited. What is typed while the server has the draft is applied again to its answer. */
 export class DraftStore {
@@ -84,9 +95,15 @@ export class DraftStore {
 
   /** With `overwrite`, the draft replaces whatever the file has now. */
   save = (overwrite: boolean) =>
-    this.#exchange(async ({ source: { name, version }, draft }) => {
-      const body = { draft, version: overwrite ? (await openSource(name)).version : version };
-      const source = await call(api.PUT("/api/pipelines/{name}/source", { params: inPath(name), body }));
+    this.#exchange(async ({ source: opened, draft }) => {
+      const { name } = opened;
+      const version = overwrite ? (await openSource(name)).version : opened.version;
+      const source = await saveSource(name, version, draft).catch(async (refusal: unknown) => {
+        if (!(refusal instanceof ApiError && refusal.status === 400)) throw refusal;
+        const now = await openSource(name);
+        if (now.version !== opened.version) throw refusal;
+        return saveSource(name, version, withMasksOf(now, opened, draft));
+      });
       refreshFactory();
       return { source, draft: { properties: source.properties }, past: [] };
     });

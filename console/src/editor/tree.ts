@@ -34,7 +34,9 @@ export const startsWith = (path: Path, start: Path) =>
   start.every((step, i) => sameName(String(step), String(path[i])));
 
 /** The server sends this in place of a secret, and puts the secret back on saving. */
-export const isMask = (value: unknown) => typeof value === "string" && /^\*{10}:[0-9a-f]{16}$/.test(value);
+export const maskPattern = /\*{10}:[0-9a-f]{16}/;
+
+export const isMask = (value: unknown) => typeof value === "string" && maskPattern.exec(value)?.[0] === value;
 
 const isWrapped = (value: unknown) => sameName(textAt(value, "type"), "Expression");
 const isDynamic = (text: string) => text.startsWith("@") || text.includes("@{");

@@ -30,6 +30,12 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
       className="dialog"
       data-wide={wide}
       aria-labelledby={id}
+      onKeyDown={(event) => {
+        // Left to the browser, a second Escape would close it without asking.
+        if (event.key !== "Escape" || event.defaultPrevented) return;
+        event.preventDefault();
+        onClose();
+      }}
       onCancel={(event) => {
         event.preventDefault();
         event.stopPropagation(); // React would pass it on to a dialog around this one
