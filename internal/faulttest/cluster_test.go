@@ -38,9 +38,9 @@ func TestAParentGivesUpTheLastSlot(t *testing.T) {
 	t.Parallel()
 	l := newCluster(t)
 	server, first, h := l.serve(), l.worker("--max-runs=1", "--heartbeat-timeout=4s"), l.history()
-	l.closeGate()
+	l.closeGate("Single")
 	server.run("Single")
-	l.awaitAtGate(1)
+	l.awaitAtGate()
 	l.worker("--max-runs=1")
 	parent := server.run("Caller")
 	l.await("the parent to call", func() bool { return attempt(h.read(parent), "Awaited") != nil })
@@ -54,9 +54,9 @@ func TestQueuedRunsHoldNoSlotAndKeepTheirOrder(t *testing.T) {
 	t.Parallel()
 	l := newCluster(t)
 	server, worker, h, temporal := l.serve(), l.worker("--max-runs=2"), l.history(), l.temporal()
-	l.closeGate()
+	l.closeGate("Single")
 	ids := []string{server.run("Single")}
-	l.awaitAtGate(1)
+	l.awaitAtGate()
 	for range 10 {
 		ids = append(ids, server.run("Single"))
 	}
@@ -74,8 +74,8 @@ func TestQueuedRunsHoldNoSlotAndKeepTheirOrder(t *testing.T) {
 		t.Error("the runs did not keep their order")
 	}
 	t.Logf("%v from one run's end to the next one's", h.read(ids[10]).End.Sub(h.read(ids[0]).End)/10)
-	if n := strings.Count(worker.log(), "level=ERROR"); n > 0 {
-		t.Errorf("the worker logged %d errors", n)
+	if complaint := regexp.MustCompile(`level=(WARN|ERROR).*(Queued|cancel|signal).*`).FindString(worker.log()); complaint != "" {
+		t.Errorf("the worker complains of its routine: %s", complaint)
 	}
 	l.audit().wantNoHarm()
 }

@@ -26,16 +26,18 @@ func inBothWays(t *testing.T, test func(l *lab, start func(flags ...string) (car
 		l := newCluster(t)
 		server := l.serve()
 		// A run that moves on has not waited for a heartbeat.
-		test(l, func(flags ...string) (_, _ *process) { return l.worker(append(flags, "--heartbeat-timeout=1h")...), server })
+		test(l, func(flags ...string) (_, _ *process) {
+			return l.worker(append(flags, "--heartbeat-timeout=1h")...), server
+		})
 	})
 }
 
 func TestShortRunsEndWithinTheGrace(t *testing.T) {
 	inBothWays(t, func(l *lab, start func(...string) (_, _ *process)) {
 		carrier, server := start("--grace=1h")
-		l.closeGate()
+		l.closeGate("Gated")
 		id := server.run("Gated")
-		l.awaitAtGate(1)
+		l.awaitAtGate()
 		if carrier.askToStop(); carrier == server {
 			server.wantUnavailable()
 		} else if status := carrier.status("/readyz"); status != 503 {
@@ -54,9 +56,9 @@ func TestLongRunsAreLeftWhole(t *testing.T) {
 	inBothWays(t, func(l *lab, start func(...string) (_, _ *process)) {
 		carrier, server := start("--grace=0s")
 		h := l.history()
-		l.closeGate()
+		l.closeGate("Gated")
 		gated := server.run("Gated")
-		l.awaitAtGate(1)
+		l.awaitAtGate()
 		patient := server.run("Patient")
 		l.await("the Wait to begin", func() bool { return attempt(h.read(patient), "Rest") != nil })
 		carrier.askToStop()
@@ -83,9 +85,9 @@ func TestASecondServerIsRefused(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	first := l.serve()
-	l.closeGate()
+	l.closeGate("Gated")
 	id := first.run("Gated")
-	l.awaitAtGate(1)
+	l.awaitAtGate()
 	l.start("serve").wantExit(2, "another server uses this history")
 	l.openGate()
 	l.history().awaitSuccess(id)

@@ -54,9 +54,9 @@ func (l *lab) writeFactory() {
 		script("UseParameter", "pipeline().parameters.password", insert), script("UseOutput", "variables('held')", insert)))
 	l.pipeline("Parent", "", chain(
 		call("Detached", "Secrets", false), call("Awaited", "Fan", true), script("After", "activity('Awaited').output.pipelineName", insert)))
-	l.pipeline("Single", `"concurrency": 1,`, chain(mark("In"), script("Gate", "''", insert+gate)))
+	l.pipeline("Single", `"concurrency": 1,`, chain(mark("In"), gate("Single")))
 	l.pipeline("Caller", "", chain(call("Awaited", "Single", true), mark("After")))
-	l.pipeline("Gated", "", chain(script("Gate", "''", insert+gate), mark("After")))
+	l.pipeline("Gated", "", chain(gate("Gated"), mark("After")))
 	l.pipeline("Patient", "", chain(mark("Before"), wait("Rest", longWait), mark("After")))
 	l.pipeline("Window", "", chain(wait("Rest", time.Second), mark("Mark")))
 }
@@ -106,10 +106,12 @@ func chainOn(condition string, steps ...step) string {
 func expression(text string) string { return fmt.Sprintf(`{"type": "Expression", "value": %q}`, text) }
 
 // A statement takes a moment, so that faults find some under way.
-const (
-	insert = "INSERT INTO executed SELECT @run, @path, @proof FROM pg_sleep(0.01)"
-	gate   = ", pg_advisory_xact_lock_shared(1)"
-)
+const insert = "INSERT INTO executed SELECT @run, @path, @proof FROM pg_sleep(0.01)"
+
+// gate is a mark that cannot end while the pipeline's gate is closed.
+func gate(pipeline string) step {
+	return script("Gate", "''", insert+", pg_advisory_xact_lock_shared(hashtext('"+pipeline+"'))")
+}
 
 // mark is a Script that notes its run and its path, whose last part is its name.
 func mark(path string) step { return script(path, "''", insert) }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"testing"
 	"time"
-
-	"github.com/pipelark/pipelark/internal/record"
 )
 
 func TestAServerIsKilledAHundredTimes(t *testing.T) {
@@ -52,21 +50,20 @@ func TestWorkersAreKilledAndPaused(t *testing.T) {
 	l := newCluster(t)
 	l.writeTrigger(windows)
 	moments := l.random(1)
-	newWorker := func() *process { return l.worker("--heartbeat-timeout=4s") }
+	newWorker := func() *process { return l.worker("--heartbeat-timeout=4s", "--max-sessions=24") }
 	servers := []*process{l.serve("--start-triggers"), l.serve("--start-triggers")}
 	workers := []*process{newWorker(), newWorker(), newWorker()}
 	h := l.history()
 
 	for round := range uint64(rounds) {
-		stopFirst, stopSecond := servers[0].load(l.random(10+round), 30), servers[1].load(l.random(20+round), 30)
 		moments.Shuffle(len(workers), func(i, j int) { workers[i], workers[j] = workers[j], workers[i] })
 		killed, paused := workers[0], workers[1]
-		l.awaitStatements(50 + moments.IntN(150))
-
-		// Whatever else they do at that moment, each is in the middle of a statement.
-		l.closeGate()
-		held := []string{holdAtGate(h, servers[0], killed), holdAtGate(h, servers[1], paused)}
-		time.Sleep(time.Duration(moments.IntN(200)) * time.Millisecond)
+		// Whatever else they do at the moment of the fault, each is in the middle of a statement.
+		l.closeGate("Gated")
+		held := holdAtGate(h, servers[0], killed, paused)
+		stopFirst, stopSecond := servers[0].load(l.random(10+round), 50), servers[1].load(l.random(20+round), 50)
+		l.awaitStatements(20 + moments.IntN(100))
+		time.Sleep(time.Duration(moments.IntN(100)) * time.Millisecond)
 		paused.pause()
 		killed.crash()
 		l.openGate()
@@ -77,7 +74,7 @@ func TestWorkersAreKilledAndPaused(t *testing.T) {
 		}
 		paused.resume()
 		workers[0] = newWorker()
-		l.awaitStatements(50 + moments.IntN(150))
+		l.awaitStatements(20 + moments.IntN(100))
 
 		servers[0].crash()
 		stopFirst()
@@ -91,7 +88,7 @@ func TestWorkersAreKilledAndPaused(t *testing.T) {
 	l.awaitWindows(windows)
 	a := l.audit()
 	a.wantEachWindowOnce(windows)
-	if len(a.resumed) < 2 {
+	if len(a.resumed) < 3 {
 		t.Errorf("the faults hit too little of the load: %v", a.resumed)
 	}
 	temporal := l.temporal()
@@ -100,18 +97,15 @@ func TestWorkersAreKilledAndPaused(t *testing.T) {
 	}
 }
 
-// holdAtGate starts runs until a worker has one whose statement cannot end.
-func holdAtGate(h history, server, worker *process) (id string) {
-	for {
-		id = server.run("Gated")
-		var takes []record.Event
-		h.lab.await("a worker to take "+id, func() bool {
-			takes = h.takes(id)
-			return len(takes) > 0
-		})
-		if slices.ContainsFunc(takes, func(e record.Event) bool { return worker.is(e.Taken.Host) }) {
-			h.lab.await("the statement of "+id, func() bool { return attempt(h.read(id), "Gate") != nil })
-			return id
+// holdAtGate starts runs until each worker has one whose statement cannot end.
+func holdAtGate(h history, server *process, workers ...*process) (held []string) {
+	for len(workers) > 0 {
+		id := server.run("Gated")
+		h.lab.await("the statement of "+id, func() bool { return attempt(h.read(id), "Gate") != nil })
+		host := h.takes(id)[0].Taken.Host
+		if i := slices.IndexFunc(workers, func(p *process) bool { return p.is(host) }); i >= 0 {
+			held, workers = append(held, id), slices.Delete(workers, i, i+1)
 		}
 	}
+	return held
 }

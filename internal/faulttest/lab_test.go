@@ -123,14 +123,16 @@ func (l *lab) awaitStatements(more int) {
 	l.await("statements to be executed", func() bool { return l.count(executed) >= goal })
 }
 
-// While the gate is closed, each run of Gated stays in the middle of a statement.
-func (l *lab) closeGate() { l.sql(`SELECT pg_advisory_lock(1)`) }
-func (l *lab) openGate()  { l.sql(`SELECT pg_advisory_unlock(1)`) }
+// closeGate keeps the runs of Gated or of Single in the middle of a statement.
+func (l *lab) closeGate(pipeline string) {
+	l.sql(`SELECT pg_advisory_lock(hashtext('` + pipeline + `'))`)
+}
+func (l *lab) openGate() { l.sql(`SELECT pg_advisory_unlock_all()`) }
 
-func (l *lab) awaitAtGate(statements int) {
+func (l *lab) awaitAtGate() {
 	l.Helper()
 	l.await("a statement at the gate", func() bool {
-		return l.count(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`) >= statements
+		return l.count(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`) > 0
 	})
 }
 

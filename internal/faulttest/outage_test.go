@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pipelark/pipelark/internal/sqldb/sqltest"
@@ -16,6 +17,7 @@ import (
 // A link is a way to a server that can be cut.
 type link struct {
 	address string
+	deaf    atomic.Bool // the server's replies are lost
 
 	mu   sync.Mutex
 	up   context.Context
@@ -39,7 +41,9 @@ func (l *lab) linkTo(address string) *link {
 			buffer := make([]byte, 32<<10)
 			// Nothing more gets through once cut has returned.
 			for n, err := from.Read(buffer); err == nil && up.Err() == nil; n, err = from.Read(buffer) {
-				_, _ = to.Write(buffer[:n])
+				if to != client || !k.deaf.Load() {
+					_, _ = to.Write(buffer[:n])
+				}
 			}
 		}
 		defer context.AfterFunc(up, func() { server.Close() })()
@@ -74,9 +78,9 @@ func TestTheHistoryGoesAwayAndComesBack(t *testing.T) {
 	link := l.linkTo(state.Host)
 	state.Host = link.address
 	server, h := l.serve("--state="+state.String()), l.history()
-	l.closeGate()
+	l.closeGate("Single")
 	running, queued := server.run("Single"), server.run("Single")
-	l.awaitAtGate(1)
+	l.awaitAtGate()
 
 	link.cut()
 	l.openGate()
@@ -98,9 +102,9 @@ func TestTemporalGoesAwayAndComesBack(t *testing.T) {
 	link := l.linkTo(sqltest.URL(t, "TEMPORAL"))
 	l.flags = append(l.flags, "--temporal="+link.address)
 	server, worker, h, temporal := l.serve(), l.worker("--heartbeat-timeout=4s"), l.history(), l.temporal()
-	l.closeGate()
+	l.closeGate("Gated")
 	running := server.run("Gated")
-	l.awaitAtGate(1)
+	l.awaitAtGate()
 
 	link.cut()
 	queued := server.run("Chain")

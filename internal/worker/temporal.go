@@ -14,12 +14,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/pipelark/pipelark/internal/record"
 )
@@ -87,3 +89,18 @@ func (t *Temporal) Close() { t.client.Close() }
 type sdkLog struct{ *slog.Logger }
 
 func (l sdkLog) Info(message string, more ...any) { l.Debug(message, more...) }
+
+// Warn passes over cancellations, which are how a run is woken and how a try ends.
+func (l sdkLog) Warn(message string, more ...any) {
+	if slices.ContainsFunc(more, isCancellation) {
+		l.Debug(message, more...)
+	} else {
+		l.Logger.Warn(message, more...)
+	}
+}
+
+func isCancellation(v any) bool {
+	err, _ := v.(error)
+	_, byCaller := errors.AsType[*serviceerror.Canceled](err)
+	return byCaller || temporal.IsCanceledError(err) || errors.Is(err, context.Canceled)
+}

@@ -39,16 +39,16 @@ func (w *worker) seeThrough(ctx workflow.Context, id string) error {
 		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
 			return workflow.NewContinueAsNewError(ctx, workflowName, id)
 		}
-		for wakes.ReceiveAsync(nil) { // this try answers them all
-			continue
-		}
 		trying, interrupt := workflow.WithCancel(ctx)
 		carried := workflow.ExecuteActivity(trying, activityName, id)
 		workflow.NewSelector(ctx).
 			AddFuture(carried, func(workflow.Future) {}).
 			AddReceive(wakes, func(workflow.ReceiveChannel, bool) { interrupt() }).
 			Select(ctx)
-		_ = carried.Get(ctx, &ended) // whatever went wrong, the run needs another try
+		_ = carried.Get(ctx, &ended)  // whatever went wrong, the run needs another try
+		for wakes.ReceiveAsync(nil) { // which answers all of these
+			continue
+		}
 	}
 	return nil
 }
