@@ -22,7 +22,7 @@ func boxes(h *history) {
 		e.Sealed = &record.Sealed{Name: "event", Box: []byte(box)}
 		return e
 	}
-	refused(h, "an unknown run", keep("c", "kept", "0"), record.ErrNoRun)
+	refused(h, "an unknown run", keep("c", "any", "0"), record.ErrNoRun)
 	p.write("a", 0, sealing(queued(0, "P"), "1"))
 	p.write("b", 0, sealing(queued(0, "P"), "\x00\xff"))
 	must(h, keep("a", "kept", "first"))
