@@ -51,6 +51,11 @@ type process struct {
 // launch starts a command in the factory's folder, and does not wait for anything.
 func (l *lab) launch(args ...string) *process {
 	l.Helper()
+	return l.launchWith(func(*exec.Cmd) {}, args...)
+}
+
+func (l *lab) launchWith(adjust func(*exec.Cmd), args ...string) *process {
+	l.Helper()
 	path, err := binary()
 	l.must(err)
 	output, err := os.CreateTemp(l.dir, args[0]+"-*.log")
@@ -59,6 +64,7 @@ func (l *lab) launch(args ...string) *process {
 	p := &process{lab: l, cmd: exec.Command(path, args...), output: output.Name(), exited: make(chan struct{})}
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "PIPELARK_") || strings.HasPrefix(v, "TEMPORAL_") })
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = l.factory, append(inherited, l.env...), output, output
+	adjust(p.cmd)
 	l.must(p.cmd.Start())
 	go func() {
 		defer close(p.exited)
