@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/plan"
 	"github.com/pipelark/pipelark/internal/value"
 )
@@ -24,14 +25,17 @@ var outline = sync.OnceValue(func() *regexp.Regexp {
 // A masker gives each secret a mask of its own. A mask depends on the secret and
 // not on its place, so it finds its way back after any renaming or reordering.
 type masker struct {
-	key    []byte
-	behind map[string]value.Value
+	factory *model.Factory
+	key     []byte
+	behind  map[string]value.Value
 }
 
-func (e *Editor) masker() masker { return masker{e.maskKey, map[string]value.Value{}} }
+func (e *Editor) masker() masker {
+	return masker{e.workspace().Factory, e.maskKey, map[string]value.Value{}}
+}
 
 func (m masker) hide(properties value.Value) value.Value {
-	return m.hideBelow("", plan.MarkSecrets(properties), properties)
+	return m.hideBelow("", plan.MarkSecrets(m.factory, properties), properties)
 }
 
 // hideBelow takes v with its marks and without. The way to it has only the keys.

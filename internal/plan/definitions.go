@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"strings"
-
 	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/value"
 )
@@ -23,23 +21,5 @@ func definitions(factory *model.Factory, pipeline *model.Resource) value.Value {
 	if more := traits(pipeline); more.Len() > 0 {
 		kept.Set("traits", more)
 	}
-	return model.MarkCredentials(markSecureActivities(kept.Value()))
-}
-
-// markSecureActivities marks as secret all that an activity with secureInput
-// takes in, since its literals are as secret as its evaluated input.
-func markSecureActivities(v value.Value) value.Value {
-	secure := func(flag string) bool { return strings.EqualFold(v.Get("policy").Get(flag).Text(), "true") }
-	_, setsVariable := v.Get("typeProperties").Lookup("variableName")
-	if !secure("secureInput") && (!setsVariable || !secure("secureOutput")) {
-		return v.Map(markSecureActivities)
-	}
-	var marked value.Builder
-	for key, member := range v.Members() {
-		if value.IndexFold([]string{"name", "type", "description", "dependsOn", "policy", "state", "onInactiveMarkAs"}, key) < 0 {
-			member = member.AsSecret()
-		}
-		marked.Set(key, member)
-	}
-	return marked.Value()
+	return MarkSecrets(factory, kept.Value())
 }
