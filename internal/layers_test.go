@@ -13,7 +13,7 @@ import (
 // layers lists the packages from the bottom up. Each may import only those of
 // an earlier line. A name with /* stands for the packages directly below it.
 var layers = [][]string{
-	{"diag", "value", "dotnet", "sqldb/snowflake/nocache"},
+	{"diag", "value", "dotnet", "heap", "sqldb/snowflake/nocache"},
 	{"table", "jsontree", "expr/*"},
 	{"trigger/calendar"},
 	{"expr", "sqldb", "filestore", "record", "config", "model", "entra"},

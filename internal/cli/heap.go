@@ -1,24 +1,5 @@
 package cli
 
-import (
-	"runtime/debug"
-	"time"
-)
+import "github.com/pipelark/pipelark/internal/heap"
 
-const (
-	startUpTime  = 50 * time.Millisecond
-	ballastBytes = 16 << 20
-)
-
-// ballast is never touched, so it takes no memory.
-var ballast []byte //nolint:unused // the collector counts it
-
-// easeCollector spares a small heap from being collected over and over. A short
-// command ends before any collection, and a long one gets a ballast.
-func easeCollector() {
-	usual := debug.SetGCPercent(400)
-	time.AfterFunc(startUpTime, func() {
-		ballast = make([]byte, ballastBytes)
-		debug.SetGCPercent(usual)
-	})
-}
+func easeCollector() { heap.Settle() }
