@@ -11,7 +11,7 @@ export default defineConfig({
     target: "baseline-widely-available",
     license: { fileName: "assets/licenses.txt" },
     reportCompressedSize: false,
-    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
+    rolldownOptions: { checks: { moduleLevelDirective: false, bundlerTimings: false } },
   },
   server: {
     host: "127.0.0.1",

@@ -5,13 +5,14 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router/dom";
 import { queryClient } from "./api/client.ts";
-import { takeTokenFromAddress } from "./api/token.ts";
+import { getToken, onTokenChange, takeTokenFromAddress } from "./api/token.ts";
 import { createRouter } from "./shell/routes.tsx";
 import { applyTheme } from "./shell/theme.ts";
 
 applyTheme();
 takeTokenFromAddress();
 addEventListener("hashchange", takeTokenFromAddress);
+onTokenChange(() => getToken() !== null && void queryClient.invalidateQueries());
 
 const root = document.getElementById("root");
 if (root) {

@@ -83,11 +83,12 @@ consoleTest("the graph names each condition, and its containers open", factory, 
   await load.waitFor({ state: "detached" });
   await page.getByRole("button", { name: "Open Each" }).press("Enter");
   await load.press("Enter");
-  await page.getByRole("tab", { name: "General" }).press("ArrowRight");
-  await page.reload();
   await page.getByText("SELECT @n AS n").waitFor();
   await page.getByRole("row", { name: "n Int32 Input @item()" }).waitFor();
   await checkScreen(page, "pipeline-activity");
+  await page.getByRole("tab", { name: "General" }).press("ArrowRight");
+  await page.reload();
+  await page.getByText('"name": "Load"').waitFor();
 });
 
 consoleTest("the form checks each type, and a long number keeps its digits", factory, async ({ page, open }) => {

@@ -20,11 +20,11 @@ export function takeTokenFromAddress() {
   setToken(new URLSearchParams(`token=${token}`).get("token"));
 }
 
-function subscribe(notify: () => void) {
+export function onTokenChange(notify: () => void) {
   const done = new AbortController();
   changes.addEventListener("change", notify, done);
   addEventListener("storage", notify, done);
   return () => done.abort();
 }
 
-export const useToken = () => useSyncExternalStore(subscribe, getToken);
+export const useToken = () => useSyncExternalStore(onTokenChange, getToken);

@@ -25,17 +25,22 @@ export type ActivityNodeType = Node<{
   reveal: () => void;
 }>;
 
+/** Lets a name such as LoadNew_orders wrap between its words. */
+const withBreaks = (name: string) =>
+  name.split(/(?<=[a-z])(?=[A-Z])|(?<=_)/).flatMap((word, i) => [word, <wbr key={i} />]);
+
 export function ActivityNode({ data, isConnectable }: NodeProps<ActivityNodeType>) {
   const { box, ports, mark, chosen } = data;
   const { name, type, inactive, bodies } = box.activity;
   const held = bodies.length > 0 && !box.lanes ? `${inside(box.activity).length} inside` : undefined;
   const detail = [type, inactive ? "inactive" : (mark.note ?? held)].filter(Boolean).join(" · ");
+  const tone = mark.problem === "error" ? "danger" : mark.status && toneOf(mark.status);
   const spoken = [name, detail, mark.status && statusText(mark.status), mark.problem].filter(Boolean).join(", ");
 
   return (
     <div
       className="activity"
-      data-tone={mark.problem === "error" ? "danger" : mark.status && toneOf(mark.status)}
+      data-tone={tone}
       data-chosen={chosen}
       data-open={Boolean(box.lanes)}
       data-faint={inactive === true || mark.unreached === true || mark.status === "Skipped"}
@@ -61,7 +66,7 @@ export function ActivityNode({ data, isConnectable }: NodeProps<ActivityNodeType
             <ActivityIcon type={type} />
           </span>
           <span className="grow">
-            <span className="activity-name">{name}</span>
+            <span className="activity-name">{withBreaks(name)}</span>
             <span className="activity-detail truncate">{detail}</span>
           </span>
         </button>
@@ -75,7 +80,7 @@ export function ActivityNode({ data, isConnectable }: NodeProps<ActivityNodeType
         )}
       </div>
       {(mark.status ?? mark.problem) && (
-        <span className="activity-mark" data-tone={mark.problem === "error" ? "danger" : "warning"}>
+        <span className="activity-mark" data-tone={tone ?? "warning"}>
           {mark.status ? (
             <StatusIcon status={mark.status} />
           ) : mark.problem === "error" ? (

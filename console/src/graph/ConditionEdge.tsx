@@ -1,34 +1,36 @@
 import { BaseEdge, type Edge, type EdgeProps } from "@xyflow/react";
-import type { Arrow } from "./layout.ts";
+import { labelWidths, type Arrow } from "./layout.ts";
 import { conditionLooks } from "./looks.tsx";
 
 export type ConditionEdgeType = Edge<{ arrow: Arrow }>;
 
 const headLength = 7;
 
+// A handler often waits for both a failure and a skip, so those words are on opposite sides.
+const labelShifts = { Succeeded: 0, Failed: -6, Completed: -6, Skipped: 14 };
+
 export function ConditionEdge({ data, sourceX, sourceY, targetX, targetY }: EdgeProps<ConditionEdgeType>) {
   if (!data) return null;
   const { condition, via } = data.arrow;
   const { label, tone } = conditionLooks[condition];
-  const end = { x: targetX - headLength, y: targetY };
+  const end = targetX - headLength;
 
-  let path = `M${sourceX},${sourceY}`;
-  let from = { x: sourceX, y: sourceY };
-  for (const to of [...via, end]) {
+  let from = { x: Math.max(sourceX, via[0]?.x ?? sourceX), y: sourceY };
+  let path = `M${sourceX},${sourceY}H${from.x}`;
+  for (const to of [...via.slice(1), { x: end - labelWidths[condition], y: targetY }]) {
     const middle = (from.x + to.x) / 2;
     path += `C${middle},${from.y} ${middle},${to.y} ${to.x},${to.y}`;
     from = to;
   }
-  const labelAt = via[0] ?? { x: (sourceX + end.x) / 2, y: (sourceY + end.y) / 2 };
 
   // Success is the usual case, which the tick at its start says well enough.
   return (
     <g className="arrow" data-tone={tone} data-condition={condition}>
       <title>{label}</title>
-      <BaseEdge path={path} />
+      <BaseEdge path={`${path}H${end}`} />
       <path className="arrow-head" d={`M${targetX},${targetY} l${-headLength},-4.5 v9z`} />
       {condition !== "Succeeded" && (
-        <text {...labelAt} dy={-5}>
+        <text x={end - 2} y={targetY + labelShifts[condition]}>
           {label.replace("On ", "")}
         </text>
       )}

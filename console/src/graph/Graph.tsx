@@ -53,6 +53,7 @@ function Canvas({ activities, selected, onSelect, markOf, onConnect, onEdgeClick
       reveal: () => camera.reveal(box),
       toggle: () => {
         if (box.lanes && holds(box.activity, selected)) onSelect?.(name);
+        camera.pin(box);
         toggle(name, !box.lanes);
       },
     });

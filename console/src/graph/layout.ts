@@ -3,10 +3,13 @@ import { Graph, layout as place, type Point } from "@dagrejs/dagre";
 import { conditions, type Activity, type Condition, type Dependency } from "./activities.ts";
 
 export const boxHeight = 60;
-const boxWidth = 196;
+const boxWidth = 204;
 const padding = 20;
 const labelHeight = 22;
 const emptyHeight = 20;
+
+/** The room that an arrow needs before its head, for its word. */
+export const labelWidths = { Succeeded: 0, Failed: 22, Completed: 64, Skipped: 26 };
 
 export interface Box extends Point {
   id: string;
@@ -24,7 +27,7 @@ export interface Arrow extends Dependency {
   source: string;
   target: string;
   depth: number;
-  /** Points that lead it around the boxes in between. */
+  /** Where it leaves its own column, and enters and leaves each one in between. */
   via: Point[];
 }
 
@@ -57,14 +60,23 @@ export function layout(activities: Activity[], isOpen: IsOpen, scope = "", depth
     }),
   );
 
-  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 76, nodesep: 24, edgesep: 16 });
-  for (const { id, width, height } of items) graph.setNode(id, { width, height });
-  for (const { source, target } of links) graph.setEdge(source, target, {});
-  place(graph);
+  const graph = arrange(items, links);
+  const centreOf = (id: string) => graph.node(id) as Point;
+  const columns = new Map<number, number>(); // half the width, by centre
+  for (const { id, width } of items) columns.set(centreOf(id).x, Math.max(width / 2, columns.get(centreOf(id).x) ?? 0));
+  const across = ({ x, y }: Point) => {
+    const half = columns.get(x);
+    return half
+      ? [
+          { x: x - half, y },
+          { x: x + half, y },
+        ]
+      : [];
+  };
 
   for (const { id, activity, content, width, height } of items) {
-    const centre = graph.node(id) as Point;
-    const corner = { x: centre.x - width / 2, y: centre.y - height / 2 };
+    const [left = centreOf(id)] = across(centreOf(id));
+    const corner = { x: left.x, y: left.y - height / 2 };
     const used = conditions.filter((condition) =>
       links.some((link) => link.source === id && link.condition === condition),
     );
@@ -73,10 +85,27 @@ export function layout(activities: Activity[], isOpen: IsOpen, scope = "", depth
   }
   for (const link of links) {
     const { points } = graph.edge(link.source, link.target) as { points: Point[] };
-    drawing.arrows.push({ ...link, depth, via: points.length > 3 ? points.slice(1, -1) : [] });
+    const via = [...across(centreOf(link.source)).slice(1), ...points.slice(1, -1).flatMap(across)];
+    drawing.arrows.push({ ...link, depth, via });
   }
   const { width, height } = graph.graph() as { width: number; height: number };
   return { ...drawing, width, height };
+}
+
+/** Keeps the order in which edges are given, so that the way of success runs along the top and handlers hang below. */
+function arrange(
+  items: Pick<Box, "id" | "width" | "height">[],
+  links: Pick<Arrow, "source" | "target" | "condition">[],
+) {
+  const graph = new Graph().setGraph({ rankdir: "LR", align: "UL", ranksep: 52, nodesep: 24, edgesep: 16 });
+  for (const { id, width, height } of items) graph.setNode(id, { width, height });
+  for (const condition of conditions) {
+    for (const { source, target } of links.filter((link) => link.condition === condition)) {
+      graph.setEdge(source, target, { width: labelWidths[condition], height: 1, labelpos: "c" });
+    }
+  }
+  place(graph, { disableOptimalOrderHeuristic: true, useDynamic: false });
+  return graph;
 }
 
 function layoutInside(container: Activity, isOpen: IsOpen, scope: string, depth: number) {

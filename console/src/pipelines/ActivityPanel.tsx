@@ -19,7 +19,6 @@ export function ActivityPanel({ activity, findings, onClose }: ActivityPanelProp
   const statements = statementsOf(dig(activity.definition, "typeProperties"));
   const tabs = useTab([
     { id: "general", label: "General" },
-    statements.length > 0 && { id: "sql", label: "SQL" },
     findings.length > 0 && { id: "findings", label: "Findings", count: findings.length },
     { id: "json", label: "JSON" },
   ]);
@@ -37,7 +36,7 @@ export function ActivityPanel({ activity, findings, onClose }: ActivityPanelProp
     >
       <div className="stack padded">
         {tabs.value === "general" && <General activity={activity} />}
-        {tabs.value === "sql" && <Statements statements={statements} />}
+        {tabs.value === "general" && <Statements statements={statements} />}
         {tabs.value === "findings" && <Diagnostics list={findings} />}
         {tabs.value === "json" && <JsonView value={activity.definition} />}
       </div>

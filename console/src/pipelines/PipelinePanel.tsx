@@ -7,7 +7,7 @@ import { runsQuery } from "../runs/queries.ts";
 import { RunsTable } from "../runs/RunsTable.tsx";
 import { to } from "../shell/addresses.ts";
 import { Diagnostics, EmptyState, Facts, Loaded, Table, Tabs, useTab, type Column } from "../ui/index.ts";
-import { obstaclesOf, Readiness } from "./Readiness.tsx";
+import { Needs, Readiness } from "./Readiness.tsx";
 
 const parameterColumns: Column<Schemas["Parameter"]>[] = [
   { title: "Name", width: "30%", cell: ({ name }) => name },
@@ -43,15 +43,14 @@ export function PipelinePanel({ pipeline }: { pipeline: Schemas["Pipeline"] }) {
         <div className="stack padded">
           {description && <p>{description}</p>}
           <Facts
-            facts={{ File: <code>{file}</code>, Folder: folder, Activities: flatten(pipeline.activities).length }}
+            facts={{
+              File: <code>{file}</code>,
+              Folder: folder,
+              Readiness: <Readiness pipeline={pipeline} />,
+              Activities: flatten(pipeline.activities).length,
+            }}
           />
-          <Facts facts={{ Readiness: <Readiness pipeline={pipeline} /> }} />
-          {obstaclesOf(pipeline).length > 0 && (
-            <p className="muted">
-              Pipelark reaches only what <code>pipelark.yaml</code> maps or stubs. Run lists the lines to add, and
-              starts nothing until they are there.
-            </p>
-          )}
+          <Needs pipeline={pipeline} />
         </div>
       )}
       {tabs.value === "parameters" &&

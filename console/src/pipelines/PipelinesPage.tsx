@@ -81,8 +81,8 @@ function PipelineList({ all }: { all: Pipeline[] }) {
         </span>
       ),
     },
-    { title: "Readiness", width: "26%", cell: (one) => <Readiness pipeline={one} /> },
-    { title: "Last run", width: 240, cell: ({ lastRun }) => <LastRun run={lastRun} /> },
+    { title: "Readiness", width: "30%", cell: (one) => <Readiness pipeline={one} /> },
+    { title: "Last run", width: 230, cell: ({ lastRun }) => <LastRun run={lastRun} /> },
     canRun && {
       title: "Run",
       hideTitle: true,

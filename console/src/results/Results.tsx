@@ -75,12 +75,12 @@ function columnsOf(
   { columns, rows }: ResultSet,
   open: (row: JsonObject) => void,
 ): (Column<JsonObject> & { width: number })[] {
-  const widthOf = (characters: number) => Math.ceil(32 + characterWidth * Math.min(44, characters));
+  const widthOf = (characters: number) => Math.ceil(42 + characterWidth * Math.min(44, characters));
   const sample = [...rows.slice(0, sampleRows), ...rows.slice(-sampleRows)];
   return [
     {
       title: "#",
-      width: widthOf(String(rows.length).length + 1),
+      width: widthOf(String(rows.length).length),
       cell: (row, i) => (
         <button type="button" className="plain muted" aria-label={`Row ${i + 1}`} onClick={() => open(row)}>
           {i + 1}

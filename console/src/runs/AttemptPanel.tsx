@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, X } from "lucide-react";
+import { ChevronLeft, ChevronRight, Maximize2, Minimize2, X } from "lucide-react";
+import { useState } from "react";
 import { Link } from "react-router";
 import { ActivityIcon } from "../graph/looks.tsx";
 import { to } from "../shell/addresses.ts";
@@ -20,9 +21,11 @@ export interface AttemptProps {
 type PanelProps = Omit<AttemptProps, "attempt"> & { name: string; attempt?: Attempt; onClose: () => void };
 
 export function AttemptPanel({ name, attempt, onClose, ...rest }: PanelProps) {
+  const [wide, setWide] = useState(false);
   return (
     <section
       className="attempt-panel"
+      data-wide={wide}
       aria-label="Activity run"
       onKeyDown={(event) => event.key === "Escape" && !(event.target as Element).closest("dialog") && onClose()}
     >
@@ -38,6 +41,11 @@ export function AttemptPanel({ name, attempt, onClose, ...rest }: PanelProps) {
         {attempt && <AttemptStatus attempt={attempt} />}
         <span className="grow" />
         {attempt && rest.siblings.length > 1 && <Stepper attempt={attempt} {...rest} />}
+        <IconButton
+          icon={wide ? Minimize2 : Maximize2}
+          label={wide ? "Narrow the panel" : "Widen the panel"}
+          onClick={() => setWide(!wide)}
+        />
         <IconButton icon={X} label="Close the activity run" onClick={onClose} />
       </div>
       {attempt ? (

@@ -150,7 +150,7 @@ function Siblings({ attempt, siblings, onChoose }: AttemptProps) {
         { title: "Status", width: 130, cell: (one) => <AttemptStatus attempt={one} /> },
         {
           title: "Duration",
-          width: 104,
+          width: 116,
           align: "right",
           cell: (one) => one.activityRunEnd && formatDuration(elapsed(one.activityRunStart, one.activityRunEnd, 0)),
         },

@@ -18,6 +18,8 @@ import {
 import { RunFacts } from "./RunFacts.tsx";
 import { RunPanel } from "./RunPanel.tsx";
 
+const byNumber = new Intl.Collator("en", { numeric: true });
+
 /** The graph above the timeline, and beside them the selected attempt. */
 export function RunView({ run, definition }: { run: Run; definition: UseQueryResult<Schemas["Activity"][]> }) {
   const [address, change] = useAddress();
@@ -26,7 +28,11 @@ export function RunView({ run, definition }: { run: Run; definition: UseQueryRes
     () => new Map(byActivity.entries().map(([name, attempts]) => [name, markOf(attempts)])),
     [byActivity],
   );
-  const siblings = byActivity.get(address.activity ?? "") ?? [];
+  const selected = address.activity ?? "";
+  const siblings = useMemo(
+    () => byActivity.get(selected)?.toSorted((a, b) => byNumber.compare(a.path, b.path)) ?? [],
+    [byActivity, selected],
+  );
   const chosen = siblings.find(({ activityRunId }) => activityRunId === address.attempt) ?? mostTelling(siblings);
   const choose = (attempt: Attempt, tab = address.tab) =>
     change({ activity: attempt.activityName, attempt: attempt.activityRunId, tab });

@@ -32,7 +32,7 @@ export function RunsTable({ runs }: { runs: Run[] }) {
     { title: "Started", width: 184, cell: ({ runStart }) => formatTime(runStart) },
     {
       title: "Duration",
-      width: 104,
+      width: 116,
       align: "right",
       cell: (run) => formatDuration(elapsed(run.runStart, run.runEnd, now)),
     },

@@ -95,7 +95,7 @@ export function Timeline({ run, search, status, chosen, onChoose }: TimelineProp
     { title: "Status", width: 130, cell: ({ attempt }) => <AttemptStatus attempt={attempt} /> },
     {
       title: "Duration",
-      width: 96,
+      width: 112,
       align: "right",
       cell: ({ attempt }) => attempt.status !== "Skipped" && formatDuration(durationOf(attempt)),
     },

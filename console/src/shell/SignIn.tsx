@@ -14,7 +14,6 @@ export function SignIn({ expired }: { expired: boolean }) {
       const session = await call(api.GET("/api/session", { headers: { Authorization: `Bearer ${token}` } }));
       setToken(token);
       queryClient.setQueryData(sessionQuery.queryKey, session);
-      void queryClient.invalidateQueries();
     },
   });
   const { error } = signIn;

@@ -32,14 +32,21 @@ export function Diagnostics({ list }: { list: Diagnostic[] }) {
   );
 }
 
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
+
 /** Why an action was refused, with the server's findings. It shows nothing without an error. */
 export function Refusal({ error }: { error: unknown }) {
   if (!error) return null;
   const details = listOf(error instanceof ApiError ? dig(error.body, "error", "details") : []) as Diagnostic[];
-  if (details.length === 0) return <Notice tone="danger">{messageOf(error)}</Notice>;
   return (
-    <div role="alert" className="card padded">
-      <Diagnostics list={details} />
+    <div ref={bringIntoView}>
+      {details.length === 0 ? (
+        <Notice tone="danger">{messageOf(error)}</Notice>
+      ) : (
+        <div role="alert" className="card padded">
+          <Diagnostics list={details} />
+        </div>
+      )}
     </div>
   );
 }

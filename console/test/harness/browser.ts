@@ -36,12 +36,15 @@ export async function newProfile(browser: Browser, origin: string) {
   context.on("request", (request) => {
     if (new URL(request.url()).origin !== origin) faults.push(`a request to another host: ${request.url()}`);
   });
-  if (process.env.PIPELARK_CONSOLE_DIST) await useBuild(context, origin, process.env.PIPELARK_CONSOLE_DIST);
+  if (process.env.PIPELARK_CONSOLE_DIST) await swapBuild(context, origin, process.env.PIPELARK_CONSOLE_DIST);
   return { context, faults };
 }
 
 /** Serves another build in place of the binary's, under the binary's own headers. */
-async function useBuild(context: BrowserContext, origin: string, dist: string) {
+async function swapBuild(context: BrowserContext, origin: string, dist: string) {
+  // Playwright does not route what a redirect leads to.
+  const redirect = `<script>location.replace("/console/" + location.hash)</script>`;
+  await context.route(`${origin}/`, (route) => route.fulfill({ contentType: "text/html", body: redirect }));
   await context.route(`${origin}/console/**`, async (route) => {
     const asset = /^\/console\/(assets\/.+)/.exec(new URL(route.request().url()).pathname)?.[1];
     if (asset) return route.fulfill({ path: path.join(dist, asset) });

@@ -37,8 +37,9 @@ export function consoleTest(name: string, factory: Factory, body: (session: Sess
     const { context, faults } = await newProfile(await (browser ??= launch()), server.origin);
     const page = await context.newPage();
     const allowed: RegExp[] = [];
-    const open = async (address = "", token = server.token) =>
-      void (await page.goto(`${address || "."}#token=${token}`));
+    const open = async (address = "", token = server.token) => {
+      await page.goto(`${address || "."}#token=${token}`);
+    };
     try {
       await body({ page, server, open, allow: (fault) => allowed.push(fault) });
       assert.deepEqual(
