@@ -30,7 +30,7 @@ func markCredentials(v value.Value) (_ value.Value, changed bool) {
 	for i, item := range v.Items() {
 		marked, itemChanged := item.AsSecret(), true
 		switch {
-		case len(keys) > 0 && isCredential(keys[i], item, secure):
+		case len(keys) > 0 && isCredential(nameOf(v, i), item, secure):
 		case item.Kind() != value.KindString:
 			marked, itemChanged = markCredentials(item)
 		default:
@@ -52,6 +52,18 @@ func markCredentials(v value.Value) (_ value.Value, changed bool) {
 		return value.Array(items...), true
 	}
 	return value.Object(keys, items), true
+}
+
+// nameOf returns what an object's member is called. In a parameter of SQL, the
+// value goes by the name beside it.
+func nameOf(object value.Value, i int) string {
+	key := object.Keys()[i]
+	if key == "value" {
+		if name := object.Get("name"); name.Kind() == value.KindString {
+			return strings.TrimPrefix(name.Text(), "@")
+		}
+	}
+	return key
 }
 
 func isCredential(key string, v value.Value, inSecureString bool) bool {
