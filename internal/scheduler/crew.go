@@ -98,10 +98,12 @@ func (t *turn) wakeBy(at time.Time) {
 }
 
 // Most runs that end are other triggers'. So after each step that finds nothing
-// to do, endings are ignored for twice as long, between these bounds.
+// to do, endings are ignored for twice as long, between these bounds. Endings in
+// other processes are not announced, so the polls for them slow down likewise.
 const (
-	leastRest = time.Millisecond
-	mostRest  = 250 * time.Millisecond
+	leastRest    = time.Millisecond
+	mostRest     = 250 * time.Millisecond
+	restsPerPoll = 32
 )
 
 // repeat takes steps until ctx ends. Each does a bounded amount of work.
@@ -122,6 +124,7 @@ func (c *crew) repeat(ctx context.Context, step func(context.Context, *turn) err
 		}
 		t.wakeBy(now().Add(pollInterval))
 		if t.awaitsRuns {
+			t.wakeBy(now().Add(restsPerPoll * rest))
 			_ = activity.Sleep(ctx, min(rest, time.Until(t.next)))
 		} else {
 			ended = nil

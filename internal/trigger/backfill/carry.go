@@ -64,7 +64,7 @@ func (b *Backfill) start(ctx context.Context, w *Window) error {
 		case !errors.Is(err, record.ErrBusy):
 			return err
 		case activity.Sleep(ctx, pollInterval) != nil:
-			return nil
+			return nil //nolint:nilerr // the window stays as it last stood
 		}
 	}
 }
