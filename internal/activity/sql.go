@@ -53,7 +53,7 @@ func (c *Command) Compile(env *Env, db *connect.Database, text jsontree.Node, bl
 	}
 	batch, err := db.Compile(block)
 	if err != nil {
-		c.refuse(env, text, err)
+		c.Refuse(env, text, err)
 		return
 	}
 	c.Batch = batch
@@ -83,7 +83,7 @@ func (c *Command) CompileBoundCall(env *Env, db *connect.Database, name jsontree
 	}
 	batch, err := db.Call(procedure, parameters)
 	if err != nil {
-		c.refuse(env, name, err)
+		c.Refuse(env, name, err)
 		return
 	}
 	c.Batch = batch
@@ -103,7 +103,8 @@ func (c *Command) Bind(env *Env, p *sqldb.Parameter, given jsontree.Node) {
 	}
 }
 
-func (c *Command) refuse(env *Env, at jsontree.Node, err error) {
+// Refuse notes at a setting why its SQL cannot run.
+func (c *Command) Refuse(env *Env, at jsontree.Node, err error) {
 	refusal, ok := errors.AsType[*sqldb.Error](err)
 	if !ok {
 		refusal = &sqldb.Error{Message: err.Error()}

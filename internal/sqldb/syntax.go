@@ -35,6 +35,9 @@ type Syntax struct {
 	QuestionMarks bool   // ? alone is a placeholder
 	DottedNames   bool   // @a.b is one placeholder
 
+	// NestedTransactions means that a COMMIT only undoes the count of its own BEGIN TRAN.
+	NestedTransactions bool
+
 	// ReadStatement consumes one statement and its terminator, at least one
 	// token in all, and returns the offset at which the statement's text ends.
 	// Nil means [Scanner.ToSemicolon].

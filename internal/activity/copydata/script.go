@@ -1,31 +1,42 @@
 package copydata
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/connect"
+	"github.com/pipelark/pipelark/internal/jsontree"
+	"github.com/pipelark/pipelark/internal/sqldb"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
-var (
-	wrappedScript = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?is)^(\s*(?:BEGIN|START)(?:\s+(?:TRANSACTION|TRAN|WORK))?\s*;)?(.*;)\s*COMMIT(?:\s+(?:TRANSACTION|TRAN|WORK))?[\s;]*$`)
-	})
-	transactionWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(BEGIN|START|COMMIT|ROLLBACK)\b`) })
-)
-
-// withoutOwnCommit drops the COMMIT that ends a preCopyScript, and the BEGIN that
-// opens it. The copy's transaction serves the same end, and the script's own
+// readScript compiles a preCopyScript, if there is one, without its own BEGINs
+// and COMMITs. The copy's transaction serves the same end, and the script's own
 // would leave the table emptied if the copy then failed.
-func withoutOwnCommit(script value.Value) value.Value {
-	parts := wrappedScript().FindStringSubmatch(script.Text())
-	if parts == nil || script.IsPending() || transactionWord().MatchString(parts[2]) {
-		return script
+func readScript(env *activity.Env, db *connect.Database, text jsontree.Node) *activity.Command {
+	script := &activity.Command{Label: "preCopyScript", Code: codeFailed}
+	if splitter, ok := splitterOf(db); ok && !text.IsPending() {
+		sql, err := splitter.Syntax().WithoutCommits(env.String(text))
+		if err != nil {
+			script.Refuse(env, text, err)
+			return nil
+		}
+		body := value.String(sql)
+		if text.HasSecret() {
+			body = body.AsSecret()
+		}
+		text = text.With(body)
 	}
-	body := value.String(strings.Repeat("\n", strings.Count(parts[1], "\n")) + parts[2])
-	if script.HasSecret() {
-		return body.AsSecret()
+	if strings.TrimSpace(env.String(text)) == "" {
+		return nil
 	}
-	return body
+	script.Compile(env, db, text, sqldb.Block{})
+	return script
+}
+
+func splitterOf(db *connect.Database) (splitter sqldb.Splitter, ok bool) {
+	if db != nil {
+		splitter, ok = db.Dialect.(sqldb.Splitter)
+	}
+	return splitter, ok
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/activity/source"
@@ -35,10 +34,7 @@ func readTableSink(env *activity.Env, settings, dataset jsontree.Node) *tableSin
 		env.Errorf(at, "missing-setting", "the sink's dataset names no table").WithHint(`add "table" to its typeProperties`)
 	}
 	s := &tableSink{db: env.Database(dataset), name: name, creates: choice(env, settings.Get("tableOption"), "none", "autoCreate") == "autoCreate"}
-	if text := settings.Get("preCopyScript"); strings.TrimSpace(env.String(text)) != "" {
-		s.script = &activity.Command{Label: "preCopyScript", Code: codeFailed}
-		s.script.Compile(env, s.db, text.With(withoutOwnCommit(text.Value)), sqldb.Block{})
-	}
+	s.script = readScript(env, s.db, settings.Get("preCopyScript"))
 	s.options.Upsert = choice(env, settings.Get("writeBehavior"), "Insert", "Upsert") == "Upsert" ||
 		choice(env, settings.Get("writeMethod"), "CopyCommand", "BulkInsert", "Upsert") == "Upsert"
 	for key := range env.Array(parsed(env, settings.Get("upsertSettings", "keys"))) {

@@ -33,5 +33,5 @@ func quote(parts ...string) string { return sqldb.QuoteName("[]", parts...) }
 
 // syntax reads as one statement either a GO line or all the SQL between two.
 func syntax() *sqldb.Syntax {
-	return &sqldb.Syntax{Brackets: true, NestedComments: true, WordSigns: "$#", NamedSigns: "@", ReadStatement: readBatchOrGo}
+	return &sqldb.Syntax{Brackets: true, NestedComments: true, WordSigns: "$#", NamedSigns: "@", NestedTransactions: true, ReadStatement: readBatchOrGo}
 }
