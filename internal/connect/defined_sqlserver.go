@@ -33,7 +33,7 @@ func (a *address) sqlServer() {
 	a.set("applicationintent", a.choose(a.take("applicationIntent"), "ReadOnly: ReadOnly", "ReadWrite: ReadWrite"))
 	a.set("multisubnetfailover", a.flag("multiSubnetFailover"))
 	a.set("failoverpartner", a.get("failoverPartner"))
-	a.set("connectiontimeout", a.get("connectTimeout", "connectionTimeout", "timeout"))
+	a.set("connecttimeout", a.get("connectTimeout", "connectionTimeout", "timeout"))
 	a.refuseRest("workspaceId", "packetSize", "multipleActiveResultSets", "workstationId")
 }
 

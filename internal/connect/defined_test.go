@@ -51,7 +51,7 @@ func TestDatabasesAsDefined(t *testing.T) {
 		{"a token never travels in the clear by chance", "AzurePostgreSql", pg + `, 'sslMode': 2, 'authenticationType': 'SystemAssignedManagedIdentity'`, "", "", "postgres://u:managed-identity~ossrdbms-aad.database.windows.net@h/d"},
 
 		{"SQL Server's fields", "SqlServer", `'server': 'h\\i', 'database': 'd', 'authenticationType': 'SQL', 'userName': 'u', 'password': 'x', 'encrypt': 'mandatory', 'trustServerCertificate': true`, "", "", "sqlserver://u:x@h?database=d&encrypt=true&instance=i&trustservercertificate=true"},
-		{"SQL Server's string", "AzureSqlDatabase", `'connectionString': 'Integrated Security=False;Connection Timeout=5;Data Source=tcp:h,1433;Initial Catalog=@{linkedService().p};User ID=u', 'password': 'x'`, "", "", "sqlserver://u:x@h:1433?connectiontimeout=5&database=usual"},
+		{"SQL Server's string", "AzureSqlDatabase", `'connectionString': 'Integrated Security=False;Connection Timeout=5;Data Source=tcp:h,1433;Initial Catalog=@{linkedService().p};User ID=u', 'password': 'x'`, "", "", "sqlserver://u:x@h:1433?connecttimeout=5&database=usual"},
 		{"no credential means az login", "AzureSqlDW", ms, "", "", "sqlserver://:cli~database.windows.net@h" + entra},
 		{"a token needs a checked certificate", "AzureSqlDW", `'connectionString': 'Data Source=h;Initial Catalog=d;Encrypt=False'`, "", "", "sqlserver://:cli~database.windows.net@h" + entra},
 		{"the mapping picks the identity", "AzureSqlMI", ms + `, 'authenticationType': 'SystemAssignedManagedIdentity'`, "?auth=cli", "", "sqlserver://:cli~database.windows.net@h" + entra},

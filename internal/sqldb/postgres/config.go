@@ -26,6 +26,10 @@ func ParseURL(address, dir string) (*pgconn.Config, error) {
 			settings.Set(key, filepath.Join(dir, path))
 		}
 	}
+	if seconds, ok := settings["connecttimeout"]; ok { // its name in the other dialects' URLs
+		settings["connect_timeout"] = seconds
+		settings.Del("connecttimeout")
+	}
 	if settings.Get("sslmode") == "" && settings.Get("ssl") != "true" {
 		// "allow" starts in the clear, and turns to TLS only if the server insists.
 		settings.Set("sslmode", "allow")

@@ -46,3 +46,10 @@ func TestUnknownHostIsNamed(t *testing.T) {
 		t.Errorf("got %v, want the host's name", err)
 	}
 }
+
+func TestConnectTimeoutHasTheOtherDialectsName(t *testing.T) {
+	config, err := ParseURL("postgres://localhost/x?connecttimeout=3", ".")
+	if err != nil || config.ConnectTimeout.Seconds() != 3 || config.RuntimeParams["connecttimeout"] != "" {
+		t.Errorf("got %+v, %v; want a timeout of 3 s", config, err)
+	}
+}

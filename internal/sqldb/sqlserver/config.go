@@ -21,6 +21,7 @@ const (
 	defaultLoginTimeout = 30 * time.Second
 
 	optionInstance   = "instance"
+	optionTimeout    = "connecttimeout"
 	optionSignIn     = "fedauth"
 	optionClientCert = "clientcertpath"
 )
@@ -31,7 +32,7 @@ var (
 	options = []string{
 		msdsn.Database, optionInstance, msdsn.UserID, msdsn.Password, msdsn.AppName, msdsn.WorkstationID,
 		msdsn.ApplicationIntent, msdsn.MultiSubnetFailover, msdsn.FailoverPartner, msdsn.FailOverPort,
-		msdsn.ConnectionTimeout, msdsn.PacketSize, msdsn.ServerSpn,
+		optionTimeout, msdsn.PacketSize, msdsn.ServerSpn,
 		msdsn.Encrypt, msdsn.TrustServerCertificate, msdsn.Certificate, msdsn.ServerCertificate,
 		msdsn.HostNameInCertificate, msdsn.TLSMin, optionSignIn, optionClientCert, "resource id",
 	}
@@ -69,16 +70,16 @@ func parseURL(text, dir string) (config, error) {
 	}
 	c := config{server: u.Host, loginTimeout: defaultLoginTimeout, entra: query.Has(optionSignIn)}
 
-	// The driver would apply this to every read, and so end any long statement.
-	if query.Has(msdsn.ConnectionTimeout) {
-		seconds, err := strconv.ParseUint(query.Get(msdsn.ConnectionTimeout), 10, 16)
+	// The driver would apply its own timeout to every read, and so end any long statement.
+	if query.Has(optionTimeout) {
+		seconds, err := strconv.ParseUint(query.Get(optionTimeout), 10, 16)
 		if err != nil {
-			return config{}, errors.New("the URL's 'connection timeout' is not a number of seconds")
+			return config{}, errors.New("the URL's connecttimeout is not a number of seconds")
 		}
 		if seconds > 0 {
 			c.loginTimeout = time.Duration(seconds) * time.Second
 		}
-		query.Del(msdsn.ConnectionTimeout)
+		query.Del(optionTimeout)
 	}
 	c.loopbackOnly = sqldb.IsLoopback(u.Hostname()) && !slices.ContainsFunc(tlsOptions, query.Has)
 	if !c.loopbackOnly && !query.Has(msdsn.Encrypt) {
@@ -124,6 +125,9 @@ func parseOptions(rawQuery, dir string) (url.Values, error) {
 	}
 	query := url.Values{}
 	for key, values := range given {
+		if sameOption(key, msdsn.ConnectionTimeout) { // the name in Microsoft's connection strings
+			key = optionTimeout
+		}
 		i := slices.IndexFunc(options, func(option string) bool { return sameOption(option, key) })
 		if i < 0 {
 			return nil, unknownOption(key, given)

@@ -43,7 +43,7 @@ func TestConnect(t *testing.T) {
 		{"a wrong password", strings.Replace(plain.URL, "@", "x@", 1), "check the user and the password"},
 		{"a wrong database", plain.URL + "x", "check the database's name"},
 		{"a wrong port", strings.Replace(plain.URL, plain.Address, closed.Addr().String(), 1), "that the server is running"},
-		{"a server that says nothing", "sqlserver://u:p@" + mute.Addr().String() + "?connection+timeout=1", "no answer within 1s"},
+		{"a server that says nothing", "sqlserver://u:p@" + mute.Addr().String() + "?connecttimeout=1", "no answer within 1s"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			c := sqltest.Open(t, sqlserver.Dialect{}, tc.url)

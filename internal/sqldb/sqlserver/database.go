@@ -82,7 +82,7 @@ func (d *database) diagnose(err error) (cause, hint string) {
 	switch text := err.Error(); {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Sprintf("no answer within %s", d.loginTimeout),
-			"check the host, the port and the firewall, or raise 'connection timeout' in the URL"
+			"check the host, the port and the firewall, or raise connecttimeout in the URL"
 	case strings.Contains(text, sqldb.ErrLeavesMachine.Error()):
 		return sqldb.ErrLeavesMachine.Error(), "add encrypt=true to the URL, so that the connection is encrypted and checked"
 	case strings.Contains(text, "Credential"): // as the Azure SDK names each way to sign in
