@@ -3,7 +3,7 @@
 package dotnet
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -37,18 +37,22 @@ func ParseTimeSpan(text string) (time.Duration, bool) {
 }
 
 // FormatTimeSpan writes [-][d.]hh:mm:ss[.fffffff].
-func FormatTimeSpan(span time.Duration) string {
-	var b strings.Builder
+func FormatTimeSpan(span time.Duration) string { return string(AppendTimeSpan(nil, span)) }
+
+// AppendTimeSpan appends what [FormatTimeSpan] writes.
+func AppendTimeSpan(dst []byte, span time.Duration) []byte {
 	if span < 0 {
-		b.WriteByte('-')
-		span = -span
+		dst, span = append(dst, '-'), -span
 	}
 	if days := span / (24 * time.Hour); days > 0 {
-		fmt.Fprintf(&b, "%d.", days)
+		dst = append(strconv.AppendInt(dst, int64(days), 10), '.')
 	}
-	fmt.Fprintf(&b, "%02d:%02d:%02d", span/time.Hour%24, span/time.Minute%60, span/time.Second%60)
+	h, m, s := byte(span/time.Hour%24), byte(span/time.Minute%60), byte(span/time.Second%60)
+	dst = append(dst, '0'+h/10, '0'+h%10, ':', '0'+m/10, '0'+m%10, ':', '0'+s/10, '0'+s%10)
 	if ticks := span % time.Second / tick; ticks > 0 {
-		fmt.Fprintf(&b, ".%07d", ticks)
+		point := len(dst)
+		dst = strconv.AppendInt(dst, 1e7+int64(ticks), 10) // the 1 keeps the zeros after it
+		dst[point] = '.'
 	}
-	return b.String()
+	return dst
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/pipelark/pipelark/internal/table"
@@ -59,11 +60,22 @@ func appendTwosComplement(dst, number []byte) []byte {
 
 // twosComplement is the reverse, for digits that fit.
 func twosComplement(digits []byte, size int) []byte {
-	n, _ := new(big.Int).SetString(string(digits), 10)
-	if n.Sign() < 0 {
-		n.Add(n, powerOfTwo(8*size))
+	const groupDigits = 16 // a byte times such a group fits 63 bits
+	number, sign := make([]byte, size), int64(1)
+	if digits[0] == '-' {
+		digits, sign = digits[1:], -1
 	}
-	return n.FillBytes(make([]byte, size))
+	for group := range slices.Chunk(digits, groupDigits) {
+		carry, factor := int64(0), int64(1)
+		for _, digit := range group {
+			carry, factor = carry*10+sign*int64(digit-'0'), factor*10
+		}
+		for i := size - 1; i >= 0; i-- {
+			carry += int64(number[i]) * factor
+			number[i], carry = byte(carry), carry>>8
+		}
+	}
+	return number
 }
 
 func powerOfTwo(bits int) *big.Int { return new(big.Int).SetBit(new(big.Int), bits, 1) }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
@@ -34,7 +35,14 @@ func (s settings) parquetSink() parquetSink {
 	case "lzo", "lz4hadoop":
 		s.unsupported(n, "the Parquet codec '"+n.Text()+"'").WithHint("use snappy, gzip, zstd, lz4, brotli or none")
 	}
-	return parquetSink{&parquet.Snappy}
+	return parquetSink{quickSnappy{&parquet.Snappy}}
+}
+
+// quickSnappy compresses as hard as other writers of Snappy do. The library's own tries harder.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
 }
 
 func (p parquetSink) writer(out io.Writer) Writer { return &parquetWriter{codec: p.codec, out: out} }

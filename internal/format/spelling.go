@@ -94,7 +94,7 @@ func appendTimestamp(dst []byte, cell *table.Cell, kind dotnet.Kind, format stri
 // appendSpan writes a span in a .NET format. Unlike .NET it keeps the sign under a custom one.
 func appendSpan(dst []byte, span time.Duration, format string) ([]byte, error) {
 	if format == "" || format == "c" || format == "t" || format == "T" {
-		return append(dst, dotnet.FormatTimeSpan(span)...), nil
+		return dotnet.AppendTimeSpan(dst, span), nil
 	}
 	if span < 0 {
 		dst, span = append(dst, '-'), -span

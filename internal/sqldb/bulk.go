@@ -2,7 +2,6 @@ package sqldb
 
 import (
 	"context"
-	"strings"
 
 	"github.com/pipelark/pipelark/internal/table"
 )
@@ -15,7 +14,8 @@ type BulkSession interface {
 	LoadSQL() LoadSQL
 
 	// Begin opens a transaction unless one is open. If next, which may be nil,
-	// could not run inside one, Begin may leave that to a later call.
+	// could not run inside one, Begin may leave that to a later call. If
+	// next is nil, Describe follows.
 	Begin(ctx context.Context, next Batch) error
 
 	// Describe finds a table. One that is missing has no columns, and the name
@@ -25,6 +25,13 @@ type BulkSession interface {
 	// OpenRows starts the database's bulk path into the table of that quoted
 	// name. The context lasts until the writer is finished or aborted.
 	OpenRows(ctx context.Context, name string, columns []TableColumn) (RowWriter, error)
+}
+
+// A Numberer is a [BulkSession] whose database would give later rows the
+// numbers that a load has put in an identity column.
+type Numberer interface {
+	// NumberPast has the numbering of those columns go on after the table's values.
+	NumberPast(ctx context.Context, t Table, columns []TableColumn) (warnings []string, err error)
 }
 
 // A RowWriter sends rows that have been fitted to their columns. Its
@@ -88,13 +95,14 @@ type Interim struct {
 }
 
 // AppendEscaped appends a field in the tab-separated form that bulk paths read.
-func AppendEscaped(b []byte, text string) []byte {
-	for {
-		at := strings.IndexAny(text, "\\\t\n\r")
-		if at < 0 {
-			return append(b, text...)
+func AppendEscaped[T string | []byte](b []byte, text T) []byte {
+	done := 0
+	for i := range len(text) {
+		if letter := escapes[text[i]]; letter != 0 {
+			b, done = append(append(b, text[done:i]...), '\\', letter), i+1
 		}
-		b = append(append(b, text[:at]...), '\\', `\tnr`[strings.IndexByte("\\\t\n\r", text[at])])
-		text = text[at+1:]
 	}
+	return append(b, text[done:]...)
 }
+
+var escapes = [256]byte{'\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}

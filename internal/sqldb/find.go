@@ -46,7 +46,7 @@ func (c Catalog) Query(ctx context.Context, session Session, r Read) (Batch, err
 	if err != nil {
 		return nil, err
 	}
-	return c.Dialect.Compile(Block{Text: r.Select(c.Dialect.TableName(found.Schema, found.Name))})
+	return c.Dialect.Compile(Block{Text: r.Select(c.Dialect.TableName(found.Schema, found.Name)), Last: true})
 }
 
 // choose returns the name that the first text means: the same, else the one

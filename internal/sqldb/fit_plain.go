@@ -1,10 +1,13 @@
 package sqldb
 
 import (
+	"encoding/json/jsontext"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pipelark/pipelark/internal/table"
+	"github.com/pipelark/pipelark/internal/value"
 )
 
 // convertPlain converts a String that is spelled as programs write it, several
@@ -19,8 +22,8 @@ func convertPlain(c *table.Cell, t table.Type) bool {
 		case "f", "false", "False", "0":
 			*c = table.BoolCell(false)
 		}
-	case table.Int32, table.Int64:
-		if n, ok := plainInt(text); ok && (t == table.Int64 || n == int64(int32(n))) {
+	case table.Int16, table.Int32, table.Int64:
+		if n, ok := plainInt(text); ok && (t == table.Int64 || t == table.Int32 && n == int64(int32(n)) || n == int64(int16(n))) {
 			*c = table.IntCell(t, n)
 		}
 	case table.Double:
@@ -39,6 +42,14 @@ func convertPlain(c *table.Cell, t table.Type) bool {
 	case table.DateTime, table.DateTimeOffset:
 		if when, ok := plainTime(text); ok {
 			*c = table.TimeCell(t, when)
+		}
+	case table.Date:
+		if when, ok := plainDate(text); ok {
+			*c = table.TimeCell(t, when)
+		}
+	case table.JSON:
+		if strings.Count(text, "[")+strings.Count(text, "{") <= value.MaxDepth && jsontext.Value(text).IsValid() {
+			*c = table.TextCell(t, strings.TrimSpace(text))
 		}
 	default:
 	}
@@ -94,6 +105,14 @@ func isPlainGUID(text string) bool {
 		digits += hexDigits[text[i]] + hexDigits[text[i+1]] + hexDigits[text[i+2]] + hexDigits[text[i+3]]
 	}
 	return digits == 32
+}
+
+// plainDate reads a date alone, or with the midnight that Copy writes after it.
+func plainDate(text string) (time.Time, bool) {
+	if text = strings.TrimSuffix(text, " 00:00:00.0000000"); len(text) != len(time.DateOnly) {
+		return time.Time{}, false
+	}
+	return plainTime(text + " 00:00:00")
 }
 
 // plainTime reads 2024-12-31 23:59:59.1234567 in UTC, with or without a T, a fraction and a zone.

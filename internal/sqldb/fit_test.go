@@ -20,6 +20,10 @@ var plainRow = []struct {
 	{TableColumn{Type: table.Boolean}, "t"},
 	{TableColumn{Type: table.DateTimeOffset, SecondDigits: 6}, "2024-02-29 23:59:59.123456+00"},
 	{TableColumn{Type: table.DateTime, SecondDigits: 6}, "0001-10-31T00:00:00.5 +00:00"},
+	{TableColumn{Type: table.Int16}, "-32768"},
+	{TableColumn{Type: table.Date}, "2024-02-29"},
+	{TableColumn{Type: table.Date}, "0001-12-31 00:00:00.0000000"},
+	{TableColumn{Type: table.JSON}, ` [1.5, {"a": "b"}]`},
 	{TableColumn{Type: table.GUID}, "6f9619ff-8b86-d011-b42d-00c04fc964ff"},
 }
 

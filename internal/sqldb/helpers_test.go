@@ -88,3 +88,26 @@ func TestPool(t *testing.T) {
 		}
 	})
 }
+
+func TestPoolDoubtsWhatHasRestedAndKeepsTheNewest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var pool Pool[fakeConn]
+		defer pool.Close()
+		first := make(fakeConn)
+		for _, rest := range []time.Duration{0, 2 * trustedFor} {
+			pool.Put(first)
+			time.Sleep(rest)
+			pool.Put(make(fakeConn))
+			if got, doubtful, _ := pool.Find(func(c fakeConn) bool { return c == first }); got != first || doubtful != (rest > 0) {
+				t.Errorf("after %s: found %t, doubtful %t", rest, got == first, doubtful)
+			}
+		}
+		pool.Put(first)
+		for range maxIdle {
+			pool.Put(make(fakeConn))
+		}
+		if !first.closed() {
+			t.Error("a full pool kept its oldest connection")
+		}
+	})
+}

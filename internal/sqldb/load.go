@@ -210,6 +210,12 @@ func (l *Load) Commit(ctx context.Context) (Loaded, error) {
 		}
 		loaded.Rows -= skipped
 	}
+	if numberer, ok := l.session.(Numberer); ok {
+		warnings, err := numberer.NumberPast(ctx, l.found.Table, l.options.Columns)
+		if loaded.Warnings = append(loaded.Warnings, warnings...); err != nil {
+			return Loaded{}, uncommitted(err)
+		}
+	}
 	if err := l.commit(ctx); err != nil {
 		return Loaded{}, err
 	}
@@ -225,7 +231,7 @@ func (l *Load) commit(ctx context.Context) error {
 	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(commitGrace, giveUp) })()
-	err := l.exec(lasting, "COMMIT")
+	err := Query(lasting, l.sql, l.session, Block{Text: "COMMIT", Last: l.staging == nil}, nil)
 	if err != nil && lasting.Err() != nil {
 		return &Error{Message: "the copy was stopped while the database was committing it", Hint: "check whether the rows arrived", OutcomeUnknown: true}
 	}

@@ -33,6 +33,9 @@ type Read struct {
 	Table     Table
 	Where     string // a condition on the table's rows, or empty
 	Isolation Isolation
+
+	// Small means that few rows are expected, so round trips matter most.
+	Small bool
 }
 
 // SQL shows the read, with its table's name as it was given.

@@ -24,6 +24,7 @@ type Dialect interface {
 
 	// Call compiles a call of a stored procedure, whose name is as the user
 	// wrote it, quoted or not. No part of the name can become other SQL.
+	// A call is like a [Block.Last].
 	Call(procedure string, arguments []Parameter) (Batch, error)
 
 	// TableName quotes a table's name. The schema may be empty.
@@ -49,6 +50,9 @@ type Info struct {
 type Database interface {
 	// Connect returns a session that has no state from any earlier one.
 	Connect(context.Context) (Session, error)
+
+	// Close ends the idle connections. Sessions go on, and new ones can be had
+	// unless the database is in memory, but their connections need not be kept.
 	Close() error
 }
 

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/json/jsontext"
 	"strconv"
 	"time"
 
+	"github.com/pipelark/pipelark/internal/dotnet"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -27,12 +29,12 @@ func (c Cell) AppendText(dst []byte) []byte {
 			return append(dst, 'Z')
 		}
 		return c.AppendOffset(dst)
+	case Timespan:
+		return dotnet.AppendTimeSpan(dst, c.Span())
 	case Bytes:
 		return base64.StdEncoding.AppendEncode(dst, []byte(c.text))
-	case Decimal, String, GUID, JSON:
-		return append(dst, c.text...)
 	default:
-		return append(dst, c.Text()...)
+		return append(dst, c.text...)
 	}
 }
 
@@ -91,9 +93,13 @@ func (c Cell) AppendJSON(dst []byte) []byte {
 		return value.AppendQuoted(dst, c.text)
 	case GUID, DateTime, DateTimeOffset, Date, Timespan, Bytes: // nothing in these needs an escape
 		return append(c.AppendText(append(dst, '"')), '"')
+	case JSON:
+		if compact, err := jsontext.AppendFormat(dst, []byte(c.text)); err == nil {
+			return compact
+		}
 	default:
-		return c.Value().AppendJSON(dst)
 	}
+	return c.Value().AppendJSON(dst)
 }
 
 // needsNoEscape reports whether text is ASCII without a control character, quote

@@ -15,6 +15,9 @@ import (
 // Azure's error code for a lookup that failed.
 const codeFailed = "2100"
 
+// Stopping the read of a table costs its connection, and so about as much as this many rows.
+const mostUnwanted = 10_000
+
 type lookup struct {
 	*source.Source
 	env          *activity.Env
@@ -24,6 +27,8 @@ type lookup struct {
 	shape activity.RowShape
 	rows  value.List
 	bytes int
+
+	unwanted int // rows
 }
 
 // Kind is the Lookup activity.
@@ -70,9 +75,12 @@ func (l *lookup) Columns(columns []table.Column) error {
 	return nil
 }
 
-// Row lets a database's unwanted rows go by, since stopping would undo SQL that also writes.
+// Row lets a query's unwanted rows go by, since stopping would undo SQL that also writes.
 func (l *lookup) Row(cells []table.Cell) error {
 	if l.hasEnough() {
+		if l.unwanted++; l.Table != "" && l.unwanted > mostUnwanted {
+			return format.ErrStop
+		}
 		return nil
 	}
 	row, size := l.object(cells)
@@ -80,7 +88,7 @@ func (l *lookup) Row(cells []table.Cell) error {
 	switch l.bytes += size; {
 	case l.env.AzureLimits && l.bytes > activity.AzureBytes:
 		return activity.Failf(activity.CodeOutputTooLarge, "The length of execution output is over limit (around 4MB currently)")
-	case l.bytes > value.MaxBytes:
+	case l.bytes > value.MaxBytes || l.rows.Len()*(1+row.Len()) > value.MaxItems:
 		return activity.ErrOutputTooLarge
 	case l.Files != nil && l.hasEnough():
 		return format.ErrStop

@@ -2,12 +2,14 @@ package source
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/connect"
 	"github.com/pipelark/pipelark/internal/dotnet"
+	"github.com/pipelark/pipelark/internal/format"
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/sqldb"
 	"github.com/pipelark/pipelark/internal/table"
@@ -99,7 +101,7 @@ func (q *query) add(env *activity.Env, at jsontree.Node, command activity.Comman
 	dialect, ok := q.db.Dialect.(sqldb.BulkDialect)
 	if ok && !at.IsPending() && !env.Failed() && (read.Query == nil || !q.isPlain()) {
 		var err error
-		read.Isolation = q.isolation
+		read.Isolation, read.Small = q.isolation, !q.bulk
 		command.Batch, err = dialect.Read(read)
 		env.Note(at, "invalid-sql", err)
 	}
@@ -147,8 +149,10 @@ func (q *query) run(ctx context.Context, command activity.Command, to table.Rece
 		defer rows.arrived()
 	}
 	err := activity.WithSession(ctx, q.db, q.code, func(session sqldb.Session) error {
-		_, err := command.Run(ctx, session, rows)
-		return err
+		if _, err := command.Run(ctx, session, rows); !errors.Is(err, format.ErrStop) {
+			return err
+		}
+		return nil
 	})
 	if err == nil && rows.sets != 1 {
 		return activity.Failf(q.code,

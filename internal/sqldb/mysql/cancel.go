@@ -42,7 +42,7 @@ func (d *database) watch(ctx context.Context, c *conn) (finish func() (abandoned
 // ended. After a mere KILL QUERY, a procedure that was in SLEEP would run on.
 func (d *database) kill(ctx context.Context, victim *conn) (gone bool) {
 	for ctx.Err() == nil {
-		if killer, err := d.dial(ctx); err == nil {
+		if killer, err := d.dialWithRoom(ctx); err == nil {
 			stop := context.AfterFunc(ctx, killer.hangUp)
 			// Behind a load balancer, the same id may be someone else's on another server.
 			if killer.server == victim.server {

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
+	"net"
 
 	gomysql "github.com/go-sql-driver/mysql"
 
@@ -21,6 +22,10 @@ type conn struct {
 
 	tinyAsBoolean bool
 	id, server    string // what KILL needs
+
+	owner    *database
+	socket   net.Conn // nil if the connection cannot be reset
+	standing string   // at the login
 }
 
 func (c *conn) Close() error {

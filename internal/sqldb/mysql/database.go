@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	gomysql "github.com/go-sql-driver/mysql"
 
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
-type database struct{ config }
+type database struct {
+	config
+	freeing sync.Mutex
+}
 
 // Open implements [sqldb.Dialect].
 func (Dialect) Open(url, dir string) (sqldb.Database, error) {
@@ -18,15 +22,23 @@ func (Dialect) Open(url, dir string) (sqldb.Database, error) {
 	if err != nil {
 		return nil, &sqldb.Error{Message: err.Error()}
 	}
-	return &database{c}, nil
+	return &database{config: c}, nil
 }
 
-func (*database) Close() error { return nil }
+func (d *database) Close() error {
+	for c, _, ok := idle.Find(d.owns); ok; c, _, ok = idle.Find(d.owns) {
+		_ = c.Close()
+	}
+	return nil
+}
 
 func (d *database) Connect(ctx context.Context) (sqldb.Session, error) {
 	s := &session{database: d, assigned: map[string]bool{}}
+	if s.conn = d.reuse(ctx); s.conn != nil {
+		return s, nil
+	}
 	if err := sqldb.LogIn(ctx, "MySQL at "+d.driver.Addr, d.loginTimeout, func(login context.Context) (err error) {
-		s.conn, err = d.dial(login)
+		s.conn, err = d.dialWithRoom(login)
 		return err
 	}, d.diagnose); err != nil {
 		return nil, err
@@ -34,9 +46,22 @@ func (d *database) Connect(ctx context.Context) (sqldb.Session, error) {
 	return s, nil
 }
 
+// dialWithRoom gives up this process's idle connections to a server that is full.
+func (d *database) dialWithRoom(ctx context.Context) (*conn, error) {
+	c, err := d.dial(ctx)
+	refusal, ok := errors.AsType[*gomysql.MySQLError](err)
+	if !ok || refusal.Number != errTooManyConnections && refusal.Number != errTooManyOfUser && refusal.Number != errUserLimit {
+		return c, err
+	}
+	d.freeing.Lock() // callers that come meanwhile wait until the room is there
+	closeIdle(func(c *conn) bool { return c.owner.driver.Addr == d.driver.Addr })
+	d.freeing.Unlock()
+	return d.dial(ctx)
+}
+
 func (d *database) dial(ctx context.Context) (*conn, error) {
 	life, hangUp := context.WithCancel(context.Background())
-	c := &conn{hangUp: hangUp, tinyAsBoolean: d.tinyAsBoolean}
+	c := &conn{owner: d, hangUp: hangUp, tinyAsBoolean: d.tinyAsBoolean}
 	stop := context.AfterFunc(ctx, hangUp)
 	if err := d.logIn(ctx, life, c); !stop() || err != nil {
 		if hangUp(); c.driver != nil {
@@ -61,15 +86,18 @@ func (d *database) logIn(ctx, life context.Context, c *conn) error {
 	if c.driver, err = connector.Connect(ctx); err != nil {
 		return err
 	}
-	// SET NAMES picks the server's usual collation, and so that of most columns.
-	if _, err = c.exec("SET NAMES utf8mb4, autocommit = 1"); err != nil {
+	if _, err = c.exec(settingsSQL); err != nil {
 		return err
 	}
-	row, err := c.askRow("CONNECTION_ID(), CONCAT_WS(':', @@hostname, @@port, @@server_id)")
-	if err == nil {
-		c.id, c.server = row[0].Text(), row[1].Text()
+	row, err := c.askRow("CONNECTION_ID(), CONCAT_WS(':', @@hostname, @@port, @@server_id), @@init_connect, " + standingSQL)
+	if err != nil {
+		return err
 	}
-	return err
+	c.id, c.server, c.standing = row[0].Text(), row[1].Text(), row[3].Text()
+	if row[2].Text() == "" { // a reset would undo what init_connect has set
+		c.socket = socketOf(c.driver)
+	}
+	return nil
 }
 
 // diagnose says why no connection could be made.

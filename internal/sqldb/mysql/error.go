@@ -13,6 +13,8 @@ import (
 
 // The server's numbers for errors.
 const (
+	errTooManyOfUser      = 1203
+	errUserLimit          = 1226
 	errTooManyConnections = 1040
 	errDatabaseDenied     = 1044
 	errAccessDenied       = 1045

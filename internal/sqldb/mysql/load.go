@@ -46,7 +46,7 @@ func (loadSQL) CreateSchema(name string) []string {
 	return []string{"CREATE DATABASE IF NOT EXISTS " + quote(name)}
 }
 
-// Interim needs no Drop, since a connection ends with its session.
+// Interim needs no Drop, since the end of a session drops its temporary tables.
 func (l loadSQL) Interim(name, source string, columns []sqldb.TableColumn, number string) sqldb.Interim {
 	name = quote(name)
 	create := fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s BIGINT NULL) SELECT %s FROM %s LIMIT 0", name, number, sqldb.ColumnList(l, columns), source)

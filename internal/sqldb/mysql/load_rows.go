@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"database/sql/driver"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,13 +21,13 @@ import (
 )
 
 const (
-	maxPlaceholders = 65535
+	valuesPerInsert = 30_000
 	rowsPerLoad     = 50_000
 )
 
 // strictSQL makes the server speak up about a value that it would change, and keep an id of 0.
 const strictSQL = `SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'),
-	sql_notes = 0, max_error_count = 64`
+	NAMES utf8mb4, sql_notes = 0, max_error_count = 64`
 
 // A loadValue is a text, or NULL.
 type loadValue struct {
@@ -51,18 +51,17 @@ func (s *session) OpenRows(ctx context.Context, name string, columns []sqldb.Tab
 		return nil, err
 	}
 	l := &loader{session: s, ctx: ctx, name: name, columns: columns}
-	loads := len(rows) > 0 && sqldb.Number(rows[0][0]) != 0
 	for _, column := range columns {
-		l.readings = append(l.readings, reading(column, loads))
+		l.readings = append(l.readings, reading(column))
 	}
 	b := &sqldb.Batcher[loadValue]{Columns: columns, Value: l.value, MaxRows: rowsPerLoad, Send: l.load}
-	if !loads {
-		b.MaxRows, b.Send = maxPlaceholders/strings.Count(strings.Join(l.readings, ""), "?"), l.insert
+	if len(rows) == 0 || sqldb.Number(rows[0][0]) == 0 {
+		b.MaxRows, b.Send = valuesPerInsert/strings.Count(strings.Join(l.readings, ""), "?"), l.insert
 	}
 	return b, nil
 }
 
-func reading(c sqldb.TableColumn, loads bool) string {
+func reading(c sqldb.TableColumn) string {
 	switch {
 	case c.Type == table.Bytes:
 		return "UNHEX(?)"
@@ -70,8 +69,6 @@ func reading(c sqldb.TableColumn, loads bool) string {
 		return "CAST(? AS UNSIGNED)"
 	case c.Zoned:
 		return "IF(? LIKE '%Z', CONVERT_TZ(CAST(REPLACE(?, 'Z', '') AS DATETIME(6)), '+00:00', @@time_zone), ?)"
-	case !loads && (c.Type == table.Timespan || c.Type == table.String):
-		return "CONCAT(?)" // a bare placeholder is tried as a date, and fails without naming its row
 	default:
 		return "?"
 	}
@@ -145,23 +142,44 @@ func (l *loader) load(values []loadValue) error {
 	return l.send(fmt.Sprintf(load, reader, l.name, strings.Join(fields, ", "), strings.Replace(set, ",", " SET", 1)))
 }
 
+// insert writes the values into the statement, which the server reads three
+// times as fast as it prepares one with so many placeholders.
 func (l *loader) insert(values []loadValue) error {
-	bound := make([]driver.Value, 0, len(values))
-	for i, v := range values {
-		for range strings.Count(l.readings[i%len(l.columns)], "?") {
-			if bound = append(bound, nil); v.valid {
-				bound[len(bound)-1] = v.text
+	b := fmt.Appendf(l.file[:0], "INSERT INTO %s (%s) VALUES ", l.name, sqldb.ColumnList(Dialect{}, l.columns))
+	for row := range slices.Chunk(values, len(l.columns)) {
+		b = append(b, '(')
+		for i, v := range row {
+			for rest, more := l.readings[i], true; more; {
+				var sql string
+				sql, rest, more = strings.Cut(rest, "?")
+				if b = append(b, sql...); more {
+					b = v.appendLiteral(b)
+				}
 			}
+			b = append(b, ',')
 		}
+		b = append(b[:len(b)-1], "),"...)
 	}
-	rows := strings.Repeat(", ("+strings.Join(l.readings, ", ")+")", len(values)/len(l.columns))
-	return l.send(fmt.Sprintf("INSERT INTO %s (%s) VALUES%s", l.name, sqldb.ColumnList(Dialect{}, l.columns), rows[1:]), bound...)
+	l.file = b
+	return l.send(string(b[:len(b)-1]))
+}
+
+// appendLiteral never writes a backslash, whose meaning depends on the session's settings.
+func (v loadValue) appendLiteral(b []byte) []byte {
+	switch {
+	case !v.valid:
+		return append(b, "NULL"...)
+	case strings.Contains(v.text, `\`) || strings.Contains(v.text, "\x00"):
+		return append(hex.AppendEncode(append(b, "_utf8mb4 X'"...), []byte(v.text)), '\'')
+	default:
+		return append(append(append(b, '\''), strings.ReplaceAll(v.text, "'", "''")...), '\'')
+	}
 }
 
 // send fails on a warning: LOAD DATA LOCAL gives no more for a row that it drops or changes.
-func (l *loader) send(statement string, values ...driver.Value) error {
+func (l *loader) send(statement string) error {
 	_, err := l.session.execute(l.ctx, nil, func(_ context.Context, r *execution) error {
-		if _, err := r.conn.exec(statement, values...); err != nil {
+		if _, err := r.conn.exec(statement); err != nil {
 			return err
 		}
 		warnings, err := r.conn.ask("SHOW WARNINGS LIMIT 1")

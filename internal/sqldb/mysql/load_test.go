@@ -3,6 +3,7 @@ package mysql_test
 import (
 	"errors"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -83,5 +84,17 @@ func TestAWarningFailsTheLoadAndNamesItsRow(t *testing.T) {
 		}
 		l.Close()
 		c.Want("[0]", "SELECT COUNT(*) FROM t")
+	})
+}
+
+func TestTextStaysTextInEveryMode(t *testing.T) {
+	bothWays(t, func(t *testing.T) {
+		c := open(t)
+		texts := []string{`'), ('`, `\'), (1) -- `, `a\`, "?", "世\\'", "世'", "\x00\x1a\r\n", `"`, "''"}
+		for _, setting := range []string{"sql_mode = ''", "sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI_QUOTES'", "NAMES gbk"} {
+			c.Run("DROP TABLE IF EXISTS t; CREATE TABLE t (v TEXT)")
+			c.BeginLoad(sqldb.Table{Name: "t"}, "SET "+setting).MustStart(sqldb.LoadOptions{}).Add(texts...).MustCommit(int64(len(texts)))
+			c.Want("["+strings.Join(texts, "; ")+"]", "SELECT v FROM t")
+		}
 	})
 }

@@ -59,8 +59,17 @@ func (s *session) Close() error {
 		return nil
 	}
 	s.conn = nil
-	defer c.Close()
-	defer time.AfterFunc(sqldb.Patience, c.hangUp).Stop()
+	late := time.AfterFunc(sqldb.Patience, c.hangUp)
+	err := s.endTransaction(c)
+	if clean := err == nil && !s.failed && c.reset(s.mayBegin); late.Stop() && clean {
+		idle.Put(c)
+	} else {
+		_ = c.Close()
+	}
+	return err
+}
+
+func (s *session) endTransaction(c *conn) error {
 	if !s.mayBegin {
 		return nil
 	}

@@ -29,6 +29,9 @@ func TestCompileRefuses(t *testing.T) {
 		line       int
 	}{
 		{"DELETE FROM t\nWHERE id = @id", nil, "declare a parameter named 'id' in this block, or write abs(id)", 2},
+		{"DELETE FROM t\nWHERE id = @ id", id, "without a space or quotes", 2},
+		{`DELETE FROM t WHERE id IN (@"id")`, id, `abs("id")`, 1},
+		{"DO $$BEGIN DELETE FROM t WHERE id = @ id; END$$", nil, "inside a DO", 1},
 		{"DELETE FROM t WHERE id=@id", nil, "abs(id)", 1},
 		{"DELETE FROM t WHERE id = @id AND $1 = 1", first, "abs(id)", 1},
 		{"DELETE FROM t WHERE id = @1", first, "absolute value", 1},
@@ -68,6 +71,7 @@ func TestCompileRewrites(t *testing.T) {
 		"DO $$ my @a = (1); $$ LANGUAGE plperl":           "",
 		"DO $$BEGIN RAISE NOTICE '@a'; -- @b\nEND$$":      "",
 		"CREATE FUNCTION f(int) RETURNS int RETURN $1":    "",
+		"SELECT @ x, x @ y, x <@ y, (@-@ z), 1 = @ 1":     "",
 		"SET client_encoding = 'UTF8'":                    "",
 		"SELECT x<@y, x@>y, x@@y, @-@z, x@?y, x^@y, @ -1": "",
 	} {

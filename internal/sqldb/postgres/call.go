@@ -104,7 +104,7 @@ func (s *session) call(ctx context.Context, c *call, to sqldb.Receiver) (sqldb.O
 		return sqldb.Outcome{}, err
 	}
 	typed := len(candidates) > 1 || candidates[0].polymorphic
-	return s.run(ctx, &batch{queries: []query{c.query(candidates[0], typed)}, parameters: c.parameters}, to)
+	return s.run(ctx, &batch{queries: []query{c.query(candidates[0], typed)}, parameters: c.parameters, last: true}, to)
 }
 
 // choose returns the overloads that the call may mean; the server picks among them.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
 const (
@@ -93,6 +95,18 @@ func (c *conn) isQuiet() bool {
 		socket = encrypted.NetConn()
 	}
 	return nothingToRead(socket)
+}
+
+// answers pings the server.
+func (c *conn) answers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, sqldb.PingTimeout)
+	defer cancel()
+	stop := context.AfterFunc(ctx, func() { _ = c.pg.Conn().Close() })
+	var ping request
+	ping.addCommands("")
+	c.send(ping)()
+	answered := c.confirm(1)
+	return stop() && answered
 }
 
 // A request is the messages of one write.

@@ -39,8 +39,8 @@ func (Dialect) Open(url, dir string) (sqldb.Database, error) {
 }
 
 func (d *database) Connect(ctx context.Context) (sqldb.Session, error) {
-	for c, ok := d.idle.Get(); ok; c, ok = d.idle.Get() {
-		if c.isQuiet() {
+	if c, doubtful, ok := d.idle.Find(func(*conn) bool { return true }); ok {
+		if c.isQuiet() && (!doubtful || c.answers(ctx)) {
 			return newSession(d, c), nil
 		}
 		_ = c.Close() // the server has gone already

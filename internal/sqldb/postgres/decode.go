@@ -88,27 +88,27 @@ func decodeBytea(t table.Type, text []byte) (table.Cell, error) {
 // arrayOf returns a decoder that turns {1,2} into [1,2]. Bounds other than the
 // usual, as in [0:1]={1,2}, are dropped.
 func arrayOf(element pgType, delimiter byte) decoder {
+	var out, item []byte
+	marks := string([]byte{'{', '}', delimiter})
 	return func(t table.Type, text []byte) (table.Cell, error) {
-		var out strings.Builder
-		var item []byte
+		out = out[:0]
 		for i := max(bytes.IndexByte(text, '{'), 0); i < len(text); {
-			if mark := strings.IndexByte("{}"+string(rune(delimiter)), text[i]); mark >= 0 {
-				out.WriteByte("[],"[mark])
-				i++
+			if mark := strings.IndexByte(marks, text[i]); mark >= 0 {
+				out, i = append(out, "[],"[mark]), i+1
 				continue
 			}
 			start := i
 			if item, i = arrayItem(item[:0], text, i, delimiter); string(text[start:i]) == "NULL" {
-				out.WriteString("null")
+				out = append(out, "null"...)
 				continue
 			}
 			cell, err := element.decode(element.interim, item)
 			if err != nil {
 				return cell, fmt.Errorf("in an array: %w", err)
 			}
-			out.WriteString(cell.Value().JSON())
+			out = cell.AppendJSON(out)
 		}
-		return table.TextCell(t, out.String()), nil
+		return table.TextCell(t, string(out)), nil
 	}
 }
 

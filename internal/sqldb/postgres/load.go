@@ -21,6 +21,10 @@ func (s *session) Begin(ctx context.Context, next sqldb.Batch) error {
 	if s.inTransaction || ok && len(b.statements) == 1 && b.statements[0].First.Is("VACUUM") {
 		return nil
 	}
+	if next == nil { // the catalog is next
+		s.opening = "BEGIN"
+		return nil
+	}
 	return s.exec(ctx, "BEGIN")
 }
 

@@ -33,7 +33,8 @@ SELECT a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod), b.type, b.mod
   c.relkind = 'v' OR c.relhasrules OR pg_catalog.row_security_active(c.oid),
   CASE t.typtype WHEN 'e' THEN ARRAY(SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = t.oid) END,
   CASE t.typcategory WHEN 'A' THEN t.typelem END,
-  scale(1::money::numeric), 1.5::money::text LIKE '%1,5%'
+  scale(1::money::numeric), 1.5::money::text LIKE '%1,5%',
+  CASE WHEN b.type IN (20, 21, 23) THEN pg_catalog.pg_get_serial_sequence(@a1, a.attname) END
 FROM base b
 JOIN pg_catalog.pg_type t ON t.oid = b.type AND t.typtype <> 'd'
 JOIN pg_catalog.pg_class c ON c.oid = pg_catalog.to_regclass(@a1)
@@ -46,6 +47,7 @@ type sinkType struct {
 	labels       map[string]bool // of an enum
 	element      uint32          // of an array
 	decimalComma bool            // of money
+	sequence     string          // of an identity or serial column, quoted
 }
 
 func tables() sqldb.Catalog {
@@ -64,7 +66,7 @@ func (s *session) Describe(ctx context.Context, t sqldb.Table) (sqldb.Descriptio
 			Native: row[1].Raw(), Nullable: !row[4].Bool(), Identity: row[5].Bool(), Generated: row[6].Bool(), PrimaryKey: row[7].Bool(),
 		}
 		detail := sinkType{columnType: columnType{uint32(row[2].Int()), int32(row[3].Int())}, element: uint32(row[10].Int())}
-		column.Name, d.Indirect = row[0].Raw(), row[8].Bool()
+		column.Name, d.Indirect, detail.sequence = row[0].Raw(), row[8].Bool(), row[13].Raw()
 		if detail.labels, err = labelSet(row[9]); err != nil {
 			break
 		}

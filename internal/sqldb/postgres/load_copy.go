@@ -39,6 +39,7 @@ type copyIn struct {
 	columns []sqldb.TableColumn
 	types   []sinkType
 	binary  bool
+	text    textEncoder
 	chunk   []byte // a CopyData message
 
 	reply *reply        // nil before the start
@@ -94,7 +95,7 @@ func (w *copyIn) appendField(b []byte, t *sinkType, c *table.Cell) (_ []byte, er
 	case c.IsNull():
 		return append(b, "\\N\t"...), nil
 	default:
-		b, err = appendText(b, t, c)
+		b, err = w.text.append(b, t, c)
 		return append(b, '\t'), err
 	}
 }
@@ -120,6 +121,9 @@ func (w *copyIn) AcceptsRaw(format string) bool {
 		return false
 	}
 	for i, t := range w.types {
+		if t.labels != nil { // an enum's binary form is its label
+			t.oid = textOID
+		}
 		kind, modifier, _ := strings.Cut(t.rawFormat(), "/")
 		given, givenModifier, _ := strings.Cut(fields[i+1], "/")
 		if kind == "" || given != kind || givenModifier != modifier && t.modifier >= 0 && t.oid != numericOID {

@@ -69,7 +69,7 @@ func TestEveryTypeIsCopiedAndRead(t *testing.T) {
 		{"jsonb[]", false, []string{`{"{\"a\": [1]}","\"x\""}`}},
 		{"box[]", false, []string{"{(1,1),(0,0);(2,2),(1,1)}"}},
 		{"money", false, []string{"-1234.56"}},
-		{"mood", false, []string{`a,"b`}},
+		{"mood", true, []string{`a,"b`}},
 		{"mood[]", false, []string{`{sad,"a,\"b"}`, "{}"}},
 		{"pair", false, []string{`(1,"a	b\\")`}},
 		{"xml", false, []string{"<a>\n</a>"}},
@@ -129,6 +129,7 @@ func TestAwkwardValuesInBothFormats(t *testing.T) {
 
 func TestRawRowsOnlyWhereNothingChanges(t *testing.T) {
 	c := sqltest.Open(t, dialect, sqltest.PostgresDatabase(t))
+	c.Run("CREATE TYPE mood AS ENUM ('sad')")
 	for _, tc := range []struct {
 		from, value, to string
 		raw             bool
@@ -136,6 +137,8 @@ func TestRawRowsOnlyWhereNothingChanges(t *testing.T) {
 	}{
 		{"varchar(5)", "'ab'", "text", true, ""},
 		{"int", "1", "bigint", false, ""},
+		{"mood", "'sad'", "text", true, ""},
+		{"text", "'glad'", "mood", true, "invalid input value for enum"},
 		{"text", "'ab '", "varchar(2)", false, "holds 2"},
 		{"timestamp", "'2024-01-02 03:04:05.6'", "timestamp(0)", false, "more precise"},
 		{"numeric", "1000", "numeric(3)", true, "overflow"},

@@ -23,9 +23,13 @@ const (
 	tlsRequest    = 80877103
 )
 
+// A ping depends on the time, so it is not counted among the writes.
+const ping = "Q\x00\x00\x00\x05\x00"
+
 // A proxy stands on loopback between the dialect and the test server.
 type proxy struct {
 	cutAt       string                  // it hangs up on the reply to a write that holds this
+	forgetsIdle bool                    // it hangs up on a ping, as a machine that has restarted does
 	dropCancels bool                    // it passes on no cancel request
 	refusal     *pgproto3.ErrorResponse // it answers every session with this
 	tls         *tls.Config             // it demands TLS
@@ -112,6 +116,9 @@ func (p *proxy) relay(client net.Conn, first []byte) {
 	_, _ = server.Write(first)
 	var cut atomic.Bool
 	go pump(server, client, func(data []byte) bool {
+		if bytes.Equal(data, []byte(ping)) {
+			return !p.forgetsIdle
+		}
 		p.writes.Add(1)
 		cut.Store(p.cutAt != "" && bytes.Contains(data, []byte(p.cutAt)))
 		return true

@@ -1,14 +1,15 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/table"
 )
 
 // rawPrefix starts the format of raw rows, which are those of binary COPY.
@@ -31,22 +32,21 @@ func (s *session) read(ctx context.Context, r read, to sqldb.Receiver) (outcome 
 	b, isBlock := r.Query.(*batch)
 	single := isBlock && len(b.statements) == 1 && !b.needsStandardStrings && !b.parameters.HasOutputs() &&
 		b.statements[0].First.IsAny("SELECT", "WITH", "TABLE", "VALUES", "(")
-	if !single && r.Isolation == sqldb.DefaultIsolation {
+	if (!single || r.Small) && r.Isolation == sqldb.DefaultIsolation {
+		s.bulk = false
 		return s.Run(ctx, r.Query, to)
 	}
-	// The transaction also keeps a pooler from changing servers between the two steps of stream.
-	if err = s.exec(ctx, begin(r.Isolation)); err != nil {
-		return outcome, err
-	}
 	if single {
+		// The transaction also keeps a pooler from changing servers between the two steps of stream.
+		s.opening = begin(r.Isolation)
 		err = s.stream(ctx, b, to)
-	} else {
+	} else if err = s.exec(ctx, begin(r.Isolation)); err == nil {
 		outcome, err = s.Run(ctx, r.Query, to)
 	}
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, s.exec(ctx, "COMMIT")
+	return outcome, sqldb.Query(ctx, Dialect{}, s, sqldb.Block{Text: commit, Last: true}, nil)
 }
 
 func begin(level sqldb.Isolation) string {
@@ -72,9 +72,10 @@ func (s *session) stream(ctx context.Context, b *batch, to sqldb.Receiver) error
 	if err := s.step(ctx, described, &pgproto3.Parse{Query: q.sql, ParameterOIDs: q.types}, &pgproto3.Describe{ObjectType: 'S'}); err != nil {
 		return err
 	}
-	r, formats := &reply{session: s, batch: b, to: to}, []int16{pgproto3.BinaryFormat}
+	r := &reply{session: s, batch: b, to: to}
+	format, formats := rawFormats(described)
 	var passed *rawRows
-	if raw, ok := to.(sqldb.RawReceiver); ok && acceptsRaw(raw, described.types) {
+	if raw, ok := to.(sqldb.RawReceiver); ok && format != "" && raw.AcceptsRaw(format) {
 		passed = &rawRows{to: raw}
 		r.take = passed.take
 	} else {
@@ -89,7 +90,7 @@ func (s *session) stream(ctx context.Context, b *batch, to sqldb.Receiver) error
 }
 
 func (s *session) step(ctx context.Context, r *reply, messages ...pgproto3.FrontendMessage) error {
-	var out request
+	out := s.newRequest()
 	for _, message := range append(messages, &pgproto3.Sync{}) {
 		out.add(message)
 	}
@@ -101,15 +102,19 @@ func (s *session) step(ctx context.Context, r *reply, messages ...pgproto3.Front
 	return err
 }
 
-func acceptsRaw(to sqldb.RawReceiver, types []columnType) bool {
-	format := []string{rawPrefix}
-	for _, t := range types {
-		if t.rawFormat() == "" {
-			return false
+// rawFormats returns the format of raw rows, if there is one, and how to ask for
+// each column. One that is read as a String, such as an enum, passes for text.
+func rawFormats(described *reply) (format string, codes []int16) {
+	for i, t := range described.types {
+		code := int16(pgproto3.BinaryFormat)
+		if t.rawFormat() == "" && described.columns[i].Type != table.String {
+			return "", nil
+		} else if t.rawFormat() == "" {
+			t, code = columnType{textOID, -1}, pgproto3.TextFormat
 		}
-		format = append(format, t.rawFormat())
+		format, codes = cmp.Or(format, rawPrefix)+" "+t.rawFormat(), append(codes, code)
 	}
-	return len(types) > 0 && to.AcceptsRaw(strings.Join(format, " "))
+	return format, codes
 }
 
 // rawFormat is empty unless the type's binary form means the same on every server.

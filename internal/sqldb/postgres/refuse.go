@@ -18,6 +18,9 @@ const (
 
 // check refuses a statement that would hang, lose its data or run wrongly.
 func (b *batch) check(s sqldb.Statement) error {
+	if err := checkLooseSigns(s); err != nil {
+		return err
+	}
 	switch {
 	case s.First.Is("COPY"):
 		return checkCopy(s)
@@ -76,6 +79,32 @@ func isAbsoluteValue(text string, token sqldb.Token) bool {
 	before := text[:token.Offset]
 	return token.Text[0] == '@' &&
 		!strings.HasSuffix(before, "<") && !strings.HasSuffix(before, "^") && !strings.HasSuffix(before, "@-")
+}
+
+// looseName returns the name after an @ that stands where a value belongs, as in
+// id = @ id or id = @"id". Between two values, @ is an operator of PostGIS.
+func looseName(previous, token sqldb.Token, scanner *sqldb.Scanner) string {
+	if !token.Is("@") || !previous.IsAny("=", "<", ">", "(", ",") || !isAbsoluteValue(scanner.Source, token) {
+		return ""
+	}
+	if next := scanner.Peek(); next.Kind == sqldb.QuotedName || next.Kind == sqldb.Word && next.Text[0] > '9' {
+		return next.Text
+	}
+	return ""
+}
+
+func checkLooseSigns(s sqldb.Statement) error {
+	if !strings.Contains(s.Text, "@") {
+		return nil
+	}
+	scanner := syntax.Scan(s.Text)
+	for previous, token := scanner.Next(), scanner.Next(); token.Kind != sqldb.End; previous, token = token, scanner.Next() {
+		if name := looseName(previous, token, scanner); name != "" {
+			return s.Refuse(s.Offset+token.Offset, fmt.Sprintf("the @ before %s makes no parameter, and PostgreSQL would read it as absolute value", name),
+				fmt.Sprintf("write a parameter without a space or quotes, or write abs(%s)", name))
+		}
+	}
+	return nil
 }
 
 func undeclared(s sqldb.Statement, token sqldb.Token) error {
@@ -147,8 +176,11 @@ func skipParentheses(scanner *sqldb.Scanner) {
 // directly, and the number of line breaks before it.
 func unboundName(code string, depth int) (name string, lines int) {
 	scanner, executed := syntax.Scan(code), false
-	for token := scanner.Next(); token.Kind != sqldb.End; token = scanner.Next() {
+	var previous sqldb.Token
+	for token := scanner.Next(); token.Kind != sqldb.End; previous, token = token, scanner.Next() {
 		switch {
+		case token.Kind == sqldb.Symbol:
+			name = looseName(previous, token, scanner)
 		case token.Kind == sqldb.Named && isAbsoluteValue(code, token):
 			name = token.Unquoted()
 		case token.Kind == sqldb.String && executed && depth > 0:

@@ -61,7 +61,7 @@ func (r *reply) read() bool {
 		case *pgproto3.ParameterStatus:
 			r.takeSetting(message.Name, message.Value)
 		case *pgproto3.ErrorResponse:
-			r.refusal = new(*message)
+			r.takeRefusal(message)
 		case *pgproto3.CopyInResponse, *pgproto3.CopyOutResponse, *pgproto3.CopyBothResponse:
 			if r.copying != nil {
 				close(r.copying)
@@ -75,6 +75,13 @@ func (r *reply) read() bool {
 			r.session.inTransaction = message.TxStatus != noTransaction
 			return true
 		}
+	}
+}
+
+// takeRefusal keeps the first error, unless a later one says why the connection ends.
+func (r *reply) takeRefusal(message *pgproto3.ErrorResponse) {
+	if r.refusal == nil || message.SeverityUnlocalized != "ERROR" {
+		r.refusal = new(*message)
 	}
 }
 

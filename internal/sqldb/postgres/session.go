@@ -8,9 +8,15 @@ import (
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
+const commit = "COMMIT"
+
 type session struct {
 	database *database
 	conn     *conn // nil once closed
+
+	// opening is a BEGIN that travels with the next request. That must change
+	// nothing, since it would run even if the BEGIN failed.
+	opening string
 
 	standardStrings bool
 	inTransaction   bool // as the script left it
@@ -50,11 +56,11 @@ func (s *session) run(ctx context.Context, b *batch, to sqldb.Receiver) (sqldb.O
 	if b.needsStandardStrings && !s.standardStrings {
 		return sqldb.Outcome{}, &sqldb.Error{Message: legacyStrings, Hint: legacyStringsHint}
 	}
-	if b.last && s.bulk {
+	if b.last && s.bulk && b.text != commit {
 		b = new(*b)
 		b.last = false
 	}
-	out := request{bytes: s.conn.buffer}
+	out := s.newRequest()
 	out.addBatch(b)
 	// DISCARD ALL fails inside a transaction, so it cannot commit one; and the
 	// block's own reply, which comes first, tells whether one was open.
@@ -69,6 +75,14 @@ func (s *session) run(ctx context.Context, b *batch, to sqldb.Receiver) (sqldb.O
 	return r.result(ctx)
 }
 
+func (s *session) newRequest() request {
+	out := request{bytes: s.conn.buffer}
+	if s.opening != "" {
+		out.addCommands(s.opening)
+	}
+	return out
+}
+
 // exchange sends a request and reads all of its reply, even after ctx has ended.
 func (s *session) exchange(ctx context.Context, out request, r *reply) {
 	ctx, r.abandon = context.WithCancel(ctx)
@@ -79,8 +93,9 @@ func (s *session) exchange(ctx context.Context, out request, r *reply) {
 		s.conn.cancelUntil(read)
 	})
 	wait := s.conn.send(out)
-	s.clean = false
-	if s.lost = !r.read(); !s.lost && r.batch.last {
+	s.lost = s.opening != "" && !r.read()
+	s.clean, s.opening, r.finished = false, "", 0
+	if s.lost = s.lost || !r.read(); !s.lost && r.batch.last {
 		s.clean = s.conn.confirm(len(s.conn.resets))
 		s.spoiled = s.spoiled || !s.clean
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/pipelark/pipelark/internal/sqldb"
 	"github.com/pipelark/pipelark/internal/sqldb/sqltest"
@@ -41,6 +42,15 @@ func TestClosedIdleConnectionIsNoticed(t *testing.T) {
 	direct.Run("SELECT pg_terminate_backend(@pid)", sqltest.In("pid", backend))
 	<-p.hungUp
 	c.Run("INSERT INTO t VALUES (9)")
+}
+
+func TestSilentlyLostIdleConnectionIsReplaced(t *testing.T) {
+	c, _ := through(t, &proxy{forgetsIdle: true})
+	backend := c.Run("SELECT pg_backend_pid()").String()
+	time.Sleep(1100 * time.Millisecond) // at least as long as a connection is trusted
+	if c.Run("SELECT pg_backend_pid()").String() == backend {
+		t.Error("the connection was used without a ping")
+	}
 }
 
 // cancelOnNotice ends a context once the server is known to be at work.

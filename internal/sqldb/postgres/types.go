@@ -1,9 +1,11 @@
 package postgres
 
 import (
-	"fmt"
+	"encoding/hex"
+	"strconv"
 	"time"
 
+	"github.com/pipelark/pipelark/internal/dotnet"
 	"github.com/pipelark/pipelark/internal/table"
 )
 
@@ -131,29 +133,45 @@ func parameterOID(interim table.Type) uint32 {
 	return 0
 }
 
-// encode writes a value in a form that means the same under every setting.
+// encode returns a parameter's text, or nil for NULL.
 func encode(c table.Cell) []byte {
-	const day = 24 * time.Hour
-	switch c.Type() {
-	case table.Null:
+	if c.IsNull() {
 		return nil
-	case table.DateTime, table.DateTimeOffset:
-		return c.Time().UTC().AppendFormat(nil, time.RFC3339Nano)
-	case table.Date:
-		return c.Time().AppendFormat(nil, time.DateOnly)
-	case table.Timespan:
-		sign, span := '+', c.Span().Abs()
-		if c.Span() < 0 {
-			sign = '-'
-		}
-		clock := time.Time{}.Add(span % day).Format("15:04:05.999999999")
-		if span < day {
-			return fmt.Appendf(nil, "%c%s", sign, clock)
-		}
-		return fmt.Appendf(nil, "%c%d days %[1]c%[3]s", sign, span/day, clock)
-	case table.Bytes:
-		return fmt.Appendf(nil, `\x%x`, c.Raw())
-	default:
-		return append([]byte{}, c.Text()...)
 	}
+	return appendLiteral([]byte{}, c, 0)
+}
+
+// appendLiteral writes a value, for a type if that is known, in a form that
+// means the same under every setting.
+func appendLiteral(b []byte, c table.Cell, oid uint32) []byte {
+	switch c.Type() {
+	case table.DateTime, table.DateTimeOffset:
+		return c.Time().UTC().AppendFormat(b, time.RFC3339Nano)
+	case table.Date:
+		return c.AppendWallClock(b, ' ')[:len(b)+len(time.DateOnly)]
+	case table.Timespan:
+		return appendSpan(b, c.Span(), oid)
+	case table.Bytes:
+		return hex.AppendEncode(append(b, `\x`...), []byte(c.Raw()))
+	default:
+		return c.AppendText(b)
+	}
+}
+
+func appendSpan(b []byte, span time.Duration, oid uint32) []byte {
+	const day = 24 * time.Hour
+	switch {
+	case oid == timeOID && span == day:
+		return append(b, "24:00:00"...)
+	case oid == timeOID && span >= 0 && span < day:
+		return dotnet.AppendTimeSpan(b, span)
+	}
+	sign := byte('+')
+	if span < 0 {
+		sign, span = '-', span.Abs()
+	}
+	if span >= day {
+		b = append(strconv.AppendInt(append(b, sign), int64(span/day), 10), " days "...)
+	}
+	return dotnet.AppendTimeSpan(append(b, sign), span%day)
 }

@@ -74,10 +74,10 @@ func (d *database) connect(ctx context.Context) (*conn, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
-	case d.closed:
-		return nil, errors.New("it has been closed")
 	case !d.memory:
 		return d.connectFile(ctx)
+	case d.closed:
+		return nil, errors.New("it has been closed")
 	case d.anchor == nil:
 		anchor, err := openConn(d.name, lib.SQLITE_OPEN_URI)
 		if err != nil {
