@@ -13,7 +13,7 @@ import (
 type opener[T any] func(context.Context) (T, error)
 
 // open resolves a connection that is mapped to a URL.
-func open[T any](m *Map, opened map[location]T, t *target, l *link, env *expr.Env, driver func(url, dir string) (T, error)) (opener[T], error) {
+func open[T any](m *Map, opened shelf[T], t *target, l *link, env *expr.Env, driver func(url, dir string) (T, error)) (opener[T], error) {
 	url, err := t.url(l, env)
 	if err != nil || url.IsPending() {
 		return nil, err
@@ -23,7 +23,7 @@ func open[T any](m *Map, opened map[location]T, t *target, l *link, env *expr.En
 }
 
 // openDefined resolves a connection that is mapped to as-defined.
-func openDefined[T any](m *Map, opened map[location]T, t *target, l *link, env *expr.Env, read func(*definition) string, driver func(url, dir string) (T, error)) (opener[T], error) {
+func openDefined[T any](m *Map, opened shelf[T], t *target, l *link, env *expr.Env, read func(*definition) string, driver func(url, dir string) (T, error)) (opener[T], error) {
 	final, draft, err := m.asDefined(l, t, env, read)
 	if err == nil && draft != "" {
 		_, err = share(m, opened, t, l, draft, driver) // so that the driver checks it before the run
@@ -41,18 +41,14 @@ func openDefined[T any](m *Map, opened map[location]T, t *target, l *link, env *
 }
 
 // share returns what a URL leads to: the same for all that use the same URL.
-func share[T any](m *Map, opened map[location]T, t *target, l *link, url string, driver func(url, dir string) (T, error)) (nothing T, _ error) {
+func share[T any](m *Map, opened shelf[T], t *target, l *link, url string, driver func(url, dir string) (T, error)) (nothing T, _ error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	at := location{url, t.dir}
-	if _, ok := opened[at]; !ok {
-		fresh, err := driver(at.url, at.dir)
-		if err != nil {
-			return nothing, diag.Errorf(t.Pos(), "invalid-connection", "the connection '%s': %v", l.label(), err)
-		}
-		opened[at] = fresh
+	shared, err := opened.get(location{url, t.dir}, driver)
+	if err != nil {
+		return nothing, diag.Errorf(t.Pos(), "invalid-connection", "the connection '%s': %v", l.label(), err)
 	}
-	return opened[at], nil
+	return shared, nil
 }
 
 func (l *link) errNotDefinable(what string) error {

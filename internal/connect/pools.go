@@ -15,28 +15,28 @@ import (
 // pools are what all the runs of a process share.
 type pools struct {
 	mu          sync.Mutex // also guards what is passing
-	databases   map[location]sqldb.Database
-	stores      map[location]filestore.Store
+	databases   shelf[sqldb.Database]
+	stores      shelf[filestore.Store]
 	credentials map[entra.Identity]azcore.TokenCredential
 }
 
 func newPools() *pools {
 	return &pools{
-		databases: map[location]sqldb.Database{}, stores: map[location]filestore.Store{},
+		databases: shelf[sqldb.Database]{}, stores: shelf[filestore.Store]{},
 		credentials: map[entra.Identity]azcore.TokenCredential{},
 	}
 }
 
 // passing is what lasts for one run and its children.
 type passing struct {
-	memories   map[location]sqldb.Database
+	memories   shelf[sqldb.Database]
 	memoryLost bool
 	answers    map[string]*answer // by the secret's URL
 	revealed   []string
 }
 
 func newPassing() *passing {
-	return &passing{memories: map[location]sqldb.Database{}, answers: map[string]*answer{}}
+	return &passing{memories: shelf[sqldb.Database]{}, answers: map[string]*answer{}}
 }
 
 func (t *target) inMemory() bool {
@@ -56,12 +56,8 @@ func (m *Map) ForRun(goesOn bool) (_ *Map, end func()) {
 // Close closes every connection.
 func (m *Map) Close() error { return errors.Join(m.close(m.databases), m.close(m.memories)) }
 
-func (p *pools) close(databases map[location]sqldb.Database) (err error) {
+func (p *pools) close(databases shelf[sqldb.Database]) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, database := range databases {
-		err = errors.Join(err, database.Close())
-	}
-	clear(databases)
-	return err
+	return databases.clear()
 }

@@ -22,8 +22,8 @@ func (m *Map) hostOf(ctx context.Context, db *Database) string {
 	pool, _ := db.pool(ctx) // connecting reports the error
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for at, opened := range m.databases {
-		if address, err := url.Parse(at.url); opened == pool && err == nil && address.Scheme != "sqlite" && !sqldb.IsLoopback(address.Hostname()) {
+	for at, kept := range m.databases {
+		if address, err := url.Parse(at.url); kept.opened == pool && err == nil && address.Scheme != "sqlite" && !sqldb.IsLoopback(address.Hostname()) {
 			return strings.ToLower(address.Hostname())
 		}
 	}
