@@ -3,7 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"os/exec"
@@ -29,6 +29,11 @@ type sample struct {
 	took   time.Duration
 	memory int64 // the peak, in bytes; 0 where the system does not say
 	output string
+}
+
+// then adds a process that ran after this one.
+func (s sample) then(next sample) sample {
+	return sample{took: s.took + next.took, memory: max(s.memory, next.memory)}
 }
 
 func (l *lab) run(program string, args ...string) sample {

@@ -2,9 +2,12 @@
 //
 // It builds the command, starts a throwaway PostgreSQL with default settings,
 // and runs each workload and its floor in turn as whole processes, with history
-// on. Every run's result is checked. Arguments choose workloads by name.
+// on. Results are checked. pgloader and Airflow are timed too, if they are on PATH.
 //
-//	go run ./tools/bench [-runs N] [W1 W2 ...]
+// Arguments choose workloads by name, or by a part of it on one side of its
+// slash. Without any, the main set is run; -wide runs the second set.
+//
+//	go run ./tools/bench [-runs N] [-slow] [-wide] [-scale N] [W1 arrays to-csv ...]
 package main
 
 import (
@@ -27,23 +30,54 @@ func workloads() []workload {
 	return slices.Concat(scriptWorkloads(), copyWorkloads(), []workload{checkWorkload()}, serveWorkloads())
 }
 
+// A choice is what the command line asks for.
+type choice struct {
+	names       []string
+	runs, scale int
+	wide, slow  bool
+}
+
 func main() {
-	runs := flag.Int("runs", 0, "time each workload this often, in place of its own number")
+	var c choice
+	flag.IntVar(&c.runs, "runs", 0, "time each workload this often, in place of its own number")
+	flag.BoolVar(&c.wide, "wide", false, "run the second set: other tables, formats and paths")
+	flag.IntVar(&c.scale, "scale", 1, "make the second set's inputs this many times as large")
+	flag.BoolVar(&c.slow, "slow", false, "also time peers where they take minutes")
 	flag.Parse()
+	c.names = flag.Args()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := benchmark(ctx, flag.Args(), *runs)
+	err := benchmark(ctx, c)
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func benchmark(ctx context.Context, names []string, runs int) (err error) {
-	chosen := slices.DeleteFunc(workloads(), func(w workload) bool {
-		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, w.name) })
-	})
-	if len(chosen) < len(names) {
-		return fmt.Errorf("not all of %v are workloads", names)
+func (c choice) workloads() ([]workload, error) {
+	usual, wide := workloads(), wideWorkloads(max(c.scale, 1))
+	switch {
+	case len(c.names) > 0:
+	case c.wide:
+		return wide, nil
+	default:
+		return usual, nil
+	}
+	var chosen []workload
+	for _, name := range c.names {
+		named := slices.DeleteFunc(slices.Concat(usual, wide), func(w workload) bool {
+			return !strings.Contains(strings.ToLower("/"+w.name+"/"), strings.ToLower("/"+name+"/"))
+		})
+		if chosen = append(chosen, named...); len(named) == 0 {
+			return nil, fmt.Errorf("no workload is named %s", name)
+		}
+	}
+	return chosen, nil
+}
+
+func benchmark(ctx context.Context, c choice) (err error) {
+	chosen, err := c.workloads()
+	if err != nil {
+		return err
 	}
 	tools, err := filepath.Abs(".tools")
 	if err != nil {
@@ -67,13 +101,23 @@ func benchmark(ctx context.Context, names []string, runs int) (err error) {
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 
-	fmt.Println("| | Workload | Pipelark | Floor | Ratio | Target | Peak memory |\n|---|---|---|---|---|---|---|")
+	peers := slices.DeleteFunc(installedPeers(), func(p peer) bool {
+		return !slices.ContainsFunc(chosen, func(w workload) bool { return w.rival.peer == p })
+	})
+	heading := "| | Workload | Pipelark | Floor | Ratio | Target | Peak memory |"
+	for _, p := range peers {
+		heading += " " + p.name + " |"
+	}
+	fmt.Println(heading + "\n|" + strings.Repeat("---|", strings.Count(heading, "|")-1))
 	for _, w := range chosen {
-		if runs > 0 {
-			w.runs = runs
+		if c.runs > 0 {
+			w.runs = c.runs
+		}
+		if w.rival.slow && !c.slow {
+			w.rival = rival{}
 		}
 		l := &lab{ctx: ctx, binary: binary, server: server, dir: filepath.Join(dir, w.name)}
-		line, err := w.measure(l)
+		line, err := w.measure(l, peers)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}

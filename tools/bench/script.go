@@ -35,6 +35,7 @@ func oneScript() workload {
 		setUp:    func(l *lab) { l.define("pipeline", "P", object{"activities": []object{script("One", "SELECT 1")}}) },
 		pipelark: func(l *lab) sample { return l.expectOutput(l.pipeline("P", "--json"), `"rows":[{"?column?":1}]`) },
 		floor:    func(l *lab) sample { return l.expectOutput(l.psql("-c", "SELECT 1"), "1") },
+		rival:    airflowRival(`script("SELECT 1")`, "rows: [(1,)]", false),
 	}
 }
 
@@ -58,6 +59,7 @@ func chain() workload {
 		},
 		pipelark: func(l *lab) sample { return l.pipeline("P") },
 		floor:    func(l *lab) sample { return l.psql("-f", "all.sql") },
+		rival:    airflowRival(fmt.Sprintf(`chain(*[script("INSERT INTO events VALUES (%%s, 'an event')", i) for i in range(%d)])`, length), "", true),
 	}
 }
 
@@ -82,6 +84,7 @@ func parallelLoop() workload {
 		floor: func(l *lab) sample {
 			return l.run(filepath.Join(l.server.Bin, "pgbench"), "-n", "-M", "prepared", "-c", "20", "-j", "2", "-t", "50", "-f", "one.sql", l.server.URL)
 		},
+		rival: airflowRival(`script.expand(sql=[f"INSERT INTO events VALUES ({i}, 'an event')" for i in range(1000)])`, "", true),
 	}
 }
 
@@ -93,7 +96,7 @@ func longLoop() workload {
 		return s
 	}
 	return workload{
-		name: "Loop", title: "ForEach of 100,000 INSERTs, against ten times that of 10,000", runs: 3, target: 1.3, mostMemory: 512 << 20,
+		name: "Loop", title: "ForEach of 100,000 INSERTs, against ten times that of 10,000", runs: 1, target: 1.3, mostMemory: 512 << 20,
 		setUp: defineLoop, reset: emptyEvents,
 		pipelark: func(l *lab) sample { return loop(l, 100_000) },
 		floor:    func(l *lab) sample { return sample{took: 10 * loop(l, 10_000).took} },

@@ -11,45 +11,54 @@ import (
 type workload struct {
 	name, title string
 	runs        int
-	target      float64 // the most that Pipelark may take, in multiples of the floor
+	target      float64 // the most that Pipelark may take, in multiples of the floor; none if zero
 	mostMemory  int64   // no target if zero
 
 	setUp    func(*lab)
 	reset    func(*lab) // before each run; may be nil
 	pipelark func(*lab) sample
 	floor    func(*lab) sample
-	check    func(*lab) // after each run; may be nil
+	check    func(*lab) // after each run of Pipelark or a peer; may be nil
+	rival    rival      // may be zero
 }
 
-// measure returns the workload's line of the table. The first round only warms up.
-func (w workload) measure(l *lab) (string, error) {
+// measure returns the workload's line of the table. Several runs follow one that only warms up.
+func (w workload) measure(l *lab, peers []peer) (string, error) {
 	l.err = os.MkdirAll(l.dir, 0o700)
 	defer os.RemoveAll(l.dir)
 	w.setUp(l)
 	var own, floor []time.Duration
 	var memory int64
-	for range w.runs + 1 {
-		floor = append(floor, w.once(l, w.floor).took)
-		s := w.once(l, w.pipelark)
+	warmUps := min(w.runs-1, 1)
+	for range warmUps + w.runs {
+		floor = append(floor, w.once(l, w.floor, nil).took)
+		s := w.once(l, w.pipelark, w.check)
 		own, memory = append(own, s.took), max(memory, s.memory)
 	}
-	took, least := median(own[1:]), median(floor[1:])
-	ratio := took.Seconds() / least.Seconds()
-	line := fmt.Sprintf("| %s | %s | %.3f s | %.3f s | %.2f | %.2f%s | %d MiB", w.name, w.title,
-		took.Seconds(), least.Seconds(), ratio, w.target, missedIf(ratio > w.target), memory>>20)
-	if w.mostMemory > 0 {
+	took, least := median(own[warmUps:]).Seconds(), median(floor[warmUps:]).Seconds()
+	line := fmt.Sprintf("| %s | %s | %.3f s | %.3f s | %.2f |", w.name, w.title, took, least, took/least)
+	if w.target > 0 {
+		line += fmt.Sprintf(" %.2f%s", w.target, missedIf(took/least > w.target))
+	}
+	if line += fmt.Sprintf(" | %d MiB", memory>>20); w.mostMemory > 0 {
 		line += fmt.Sprintf(" (target %d%s)", w.mostMemory>>20, missedIf(memory > w.mostMemory))
+	}
+	for _, p := range peers {
+		if line += " |"; p == w.rival.peer {
+			theirs := w.timeRival(l).Seconds()
+			line += fmt.Sprintf(" %.1f s (%.1f times)", theirs, theirs/took)
+		}
 	}
 	return line + " |", l.err
 }
 
-func (w workload) once(l *lab, job func(*lab) sample) sample {
+func (w workload) once(l *lab, job func(*lab) sample, check func(*lab)) sample {
 	if w.reset != nil {
 		w.reset(l)
 	}
 	s := job(l)
-	if w.check != nil {
-		w.check(l)
+	if check != nil {
+		check(l)
 	}
 	return s
 }
