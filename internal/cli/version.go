@@ -1,11 +1,18 @@
 package cli
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
 
-// version is that of the module, as the build recorded it.
+// release is set by the linker in a release build.
+var release string
+
+// version falls back on what `go install` records.
 func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
+	recorded := ""
+	if build, ok := debug.ReadBuildInfo(); ok {
+		recorded = build.Main.Version
 	}
-	return "(devel)"
+	return cmp.Or(release, recorded, "(devel)")
 }
