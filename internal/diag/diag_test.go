@@ -81,3 +81,13 @@ func TestSuggest(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryColumnOfLongLinesIsFound(t *testing.T) {
+	const width = 1500
+	file := &File{Text: strings.Repeat(strings.Repeat("aé€", width/3)+"\n", 3)}
+	for i := range 3 * width {
+		if line, column := file.At(i/width+1, i%width+1).LineColumn(); line != i/width+1 || column != i%width+1 {
+			t.Fatalf("%d:%d is found at %d:%d", i/width+1, i%width+1, line, column)
+		}
+	}
+}

@@ -19,10 +19,15 @@ type File struct {
 	index      sync.Once
 	lineStarts []int
 
+	runeIndex sync.Once
+	strides   []int // the offset of every stride-th character
+
 	search    sync.Once
 	sensitive bool
 	withheld  atomic.Bool
 }
+
+const stride = 256
 
 // A Pos is a range of bytes in a file. The zero Pos is no place.
 type Pos struct {
@@ -66,11 +71,33 @@ func (f *File) buildIndex() {
 func (f *File) At(line, column int) Pos {
 	f.buildIndex()
 	offset := f.lineStarts[min(max(line, 1), len(f.lineStarts))-1]
+	if column > 2*stride { // or the places in one long line would take quadratic time
+		offset, column = f.leap(offset, column)
+	}
 	for ; column > 1 && offset < len(f.Text); column-- {
 		_, size := utf8.DecodeRuneInString(f.Text[offset:])
 		offset += size
 	}
 	return Pos{File: f, Offset: offset}
+}
+
+// leap moves an offset most of the way to a column, and returns the column from there.
+func (f *File) leap(offset, column int) (nearer, left int) {
+	f.runeIndex.Do(func() {
+		count := 0
+		for at := range f.Text {
+			if count++; count%stride == 1 {
+				f.strides = append(f.strides, at)
+			}
+		}
+	})
+	first, _ := slices.BinarySearch(f.strides, offset)
+	if first == len(f.strides) {
+		return offset, column
+	}
+	column -= utf8.RuneCountInString(f.Text[offset:f.strides[first]])
+	last := min(first+(column-1)/stride, len(f.strides)-1)
+	return f.strides[last], column - (last-first)*stride
 }
 
 // LineColumn returns p's line and its column in characters, both from 1, or

@@ -14,6 +14,7 @@ type evaluator struct {
 	env     Env
 	stack   []value.Value
 	current invocation
+	held    int // the bytes on the stack
 	budget  int // the bytes that results may still add to the tree
 	failure *Error
 }
@@ -35,6 +36,9 @@ func (e *evaluator) release() {
 }
 
 func (e *evaluator) popTo(base int) {
+	for _, v := range e.stack[base:] {
+		e.held -= ownBytes(v)
+	}
 	clear(e.stack[base:])
 	e.stack = e.stack[:base]
 }
@@ -48,7 +52,7 @@ func (e *evaluator) tree(t *tree, depth int) value.Value {
 	}
 	v, failure := t.leaf.eval(e)
 	if failure == nil && depth > 0 {
-		if left, err := spend(e.budget, v, depth); err != nil {
+		if left, err := value.Spend(e.budget, v, depth); err != nil {
 			failure = t.source.overLimit(err)
 		} else {
 			e.budget = left
@@ -64,7 +68,7 @@ func (e *evaluator) tree(t *tree, depth int) value.Value {
 }
 
 func (s *source) overLimit(err error) *Error {
-	return &Error{Message: fmt.Sprintf("The expression cannot be evaluated because %s.", err), Pos: s.node.Pos()}
+	return &Error{Message: fmt.Sprintf("The expression cannot be evaluated because %s.", reason(err)), Pos: s.node.Pos()}
 }
 
 func secretIf(secret bool, v value.Value) value.Value {
@@ -79,7 +83,7 @@ func (l *literal) eval(*evaluator) (value.Value, *Error) { return l.value, nil }
 func (t *interpolation) eval(e *evaluator) (value.Value, *Error) {
 	base := len(e.stack)
 	defer e.popTo(base)
-	if failure := e.push(t.pieces); failure != nil {
+	if failure := e.push(t.pieces, t.source); failure != nil {
 		return value.Null, failure
 	}
 	joined, err := concat(e.stack[base:])
@@ -89,13 +93,16 @@ func (t *interpolation) eval(e *evaluator) (value.Value, *Error) {
 	return joined, nil
 }
 
-func (e *evaluator) push(terms []term) *Error {
+func (e *evaluator) push(terms []term, in *source) *Error {
 	for _, t := range terms {
 		v, failure := t.eval(e)
 		if failure != nil {
 			return failure
 		}
 		e.stack = append(e.stack, v)
+		if e.held += ownBytes(v); e.held > mostHeldBytes {
+			return in.overLimit(errHoldsTooMuch)
+		}
 	}
 	return nil
 }
@@ -116,7 +123,7 @@ func (c *call) eval(e *evaluator) (v value.Value, failure *Error) {
 func (c *call) apply(e *evaluator) (value.Value, *Error) {
 	f, base := c.function, len(e.stack)
 	defer e.popTo(base)
-	if failure := e.push(c.args); failure != nil {
+	if failure := e.push(c.args, c.source); failure != nil {
 		return value.Null, failure
 	}
 	args := e.stack[base:]
@@ -168,7 +175,7 @@ func (c *call) pending(end int) value.Value { return value.Pending(c.source.text
 func (c *call) failed(err error) *Error {
 	failure, worded := errors.AsType[*Error](err)
 	if !worded {
-		failure = errorf("The function '%s' cannot be evaluated because %s.", c.function.name, err)
+		failure = errorf("The function '%s' cannot be evaluated because %s.", c.function.name, reason(err))
 	}
 	failure.Pos = c.source.pos(c.span)
 	return failure

@@ -147,7 +147,7 @@ func cutAt(part func(c value.Value, count int) value.Value) body {
 
 func join(in *invocation) (value.Value, error) {
 	array, separator := in.args[0], in.text(1)
-	if _, err := spend(value.MaxBytes-max(array.Len()-1, 0)*len(separator), array, 0); err != nil {
+	if _, err := value.Spend(value.MaxBytes-max(array.Len()-1, 0)*len(separator), array, 0); err != nil {
 		return value.Null, err
 	}
 	texts := make([]string, array.Len())

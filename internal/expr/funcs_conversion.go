@@ -97,7 +97,11 @@ func toJSON(in *invocation) (value.Value, error) {
 }
 
 func (in *invocation) parseJSON(text string) (value.Value, error) {
-	v, err := value.Parse([]byte(text))
+	data := []byte(text)
+	if value.HasMoreItems(data, value.MaxItems) {
+		return value.Null, value.ErrTooLarge
+	}
+	v, err := value.Parse(data)
 	if err == nil {
 		return v, nil
 	}

@@ -151,6 +151,9 @@ func (in *invocation) format(t dotnet.Timestamp, i int) (value.Value, error) {
 	if !t.InRange() {
 		return value.Null, in.outOfRange(yearRule)
 	}
+	if len(in.text(i)) > value.MaxBytes/len("+01:00") { // what K stands for
+		return value.Null, value.ErrTooLarge
+	}
 	text, err := t.Format(in.text(i))
 	if err != nil {
 		return value.Null, errorf("In function '%s', the value provided for date time format '%s' was not valid: %s.", in.name, shown(in.args[i]), err)

@@ -93,7 +93,7 @@ func (in *invocation) content() (string, error) {
 
 func encodeBase64(prefix, data string) (value.Value, error) {
 	if base64.StdEncoding.EncodedLen(len(data)) > value.MaxBytes {
-		return value.Null, errTooLarge
+		return value.Null, value.ErrTooLarge
 	}
 	return value.String(prefix + base64.StdEncoding.EncodeToString([]byte(data))), nil
 }
@@ -112,7 +112,7 @@ func toURIComponent(in *invocation) (value.Value, error) {
 		}
 	}
 	if size > value.MaxBytes {
-		return value.Null, errTooLarge
+		return value.Null, value.ErrTooLarge
 	}
 	return value.String(strings.ReplaceAll(url.QueryEscape(text), "+", "%20")), nil
 }

@@ -119,7 +119,7 @@ func replace(in *invocation) (value.Value, error) {
 		return value.Null, in.outOfRange("the text to replace must not be empty")
 	}
 	if growth := len(replacement) - len(old); growth > 0 && strings.Count(text, old) > (value.MaxBytes-len(text))/growth {
-		return value.Null, errTooLarge
+		return value.Null, value.ErrTooLarge
 	}
 	return value.String(strings.ReplaceAll(text, old, replacement)), nil
 }
@@ -130,8 +130,8 @@ func split(in *invocation) (value.Value, error) {
 		return value.Array(value.String(text)), nil
 	}
 	cuts := strings.Count(text, separator)
-	if len(text)-cuts*len(separator)+(cuts+1)*itemBytes > value.MaxBytes {
-		return value.Null, errTooLarge
+	if len(text)-cuts*len(separator)+(cuts+1)*value.ItemBytes > value.MaxBytes {
+		return value.Null, value.ErrTooLarge
 	}
 	pieces := make([]value.Value, 0, cuts+1)
 	for piece := range strings.SplitSeq(text, separator) {

@@ -52,8 +52,8 @@ func toXML(in *invocation) (value.Value, error) {
 		_, err = xmltree.Parse(text)
 	}
 	switch {
-	case errors.Is(err, xmltree.ErrTooLarge):
-		return value.Null, errTooLarge
+	case errors.Is(err, value.ErrTooLarge):
+		return value.Null, value.ErrTooLarge
 	case err != nil:
 		return value.Null, in.unparsable(0, err)
 	}
@@ -100,7 +100,7 @@ func nodeSet(found *xpath.NodeIterator) (_ value.Value, err error) {
 		} else if item, err = contentValue(xmlType, node.XML()); err != nil {
 			return value.Null, err
 		}
-		if budget, err = spend(budget-itemBytes, item, 1); err != nil {
+		if budget, err = value.Spend(budget-value.ItemBytes, item, 1); err != nil {
 			return value.Null, err
 		}
 		items.Add(item)

@@ -1,54 +1,31 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/pipelark/pipelark/internal/value"
 )
 
-// What an element or a member counts for, apart from its text.
-const itemBytes = 8
+// mostHeldBytes bounds all the arguments that an evaluation holds at one time.
+const mostHeldBytes = 2 * value.MaxBytes
 
-// A limitError completes the sentence "… cannot be evaluated because".
-type limitError bool
+var errHoldsTooMuch = fmt.Errorf("its parts together are over the limit of %d MiB", mostHeldBytes>>20)
 
-const (
-	errTooLarge limitError = false
-	errTooDeep  limitError = true
-)
-
-func (e limitError) Error() string {
-	if e == errTooDeep {
-		return fmt.Sprintf("its result would be nested more than %d deep", value.MaxDepth)
+// reason completes the sentence "… cannot be evaluated because".
+func reason(err error) string {
+	if errors.Is(err, value.ErrTooLarge) || errors.Is(err, value.ErrTooDeep) {
+		return "its result would be " + err.Error()
 	}
-	return fmt.Sprintf("its result would be over the limit of %d MiB for one value", value.MaxBytes>>20)
+	return err.Error()
 }
 
-// spend takes the size of v, placed at some depth, from a budget of bytes. It
-// stops when that runs out: values share their parts, so one that is small in
-// memory can be vast when written.
-func spend(budget int, v value.Value, depth int) (left int, err error) {
-	switch v.Kind() {
-	case value.KindString, value.KindDecimal:
-		budget -= len(v.Text())
-	case value.KindArray, value.KindObject:
-		if depth >= value.MaxDepth {
-			return 0, errTooDeep
-		}
-		for _, key := range v.Keys() {
-			budget -= len(key)
-		}
-		for i := range v.Len() {
-			if budget, err = spend(budget-itemBytes, v.At(i), depth+1); err != nil {
-				return 0, err
-			}
-		}
-	default:
+// ownBytes is the size of v without that of its items, which takes no time to learn.
+func ownBytes(v value.Value) int {
+	if v.Kind() == value.KindString {
+		return len(v.Text())
 	}
-	if budget < 0 {
-		return 0, errTooLarge
-	}
-	return budget, nil
+	return v.Len() * value.ItemBytes
 }
 
 // withinLimits checks a result. A container is measured only if the function
@@ -57,7 +34,7 @@ func (f *function) withinLimits(result value.Value) error {
 	if result.Kind() != value.KindString && !f.grows {
 		return nil
 	}
-	_, err := spend(value.MaxBytes, result, 0)
+	_, err := value.Spend(value.MaxBytes, result, 0)
 	return err
 }
 
@@ -65,11 +42,11 @@ func (f *function) withinLimits(result value.Value) error {
 func concat(pieces []value.Value) (_ value.Value, err error) {
 	budget := value.MaxBytes
 	for _, piece := range pieces {
-		if budget, err = spend(budget, piece, 0); err != nil {
+		if budget, err = value.Spend(budget, piece, 0); err != nil {
 			return value.Null, err
 		}
 	}
 	joined := value.Concat(pieces...)
-	_, err = spend(value.MaxBytes, joined, 0) // escapes make JSON longer than was counted
+	_, err = value.Spend(value.MaxBytes, joined, 0) // a number may be longer than was counted
 	return joined, err
 }

@@ -18,6 +18,9 @@ import (
 // MaxFileBytes is the stated limit on a definition file.
 const MaxFileBytes = 64 << 20
 
+// A real definition of that size has fewer values, and each takes some 200 bytes in memory.
+const mostValues = 4_000_000
+
 // DecodeText reads UTF-8, or UTF-16 with a byte-order mark, as UTF-8 without one.
 func DecodeText(r io.Reader) io.Reader {
 	return transform.NewReader(r, textDecoder())
@@ -56,6 +59,9 @@ func OpenFile(path string) (*diag.File, error) {
 // definitions have, are allowed. Its error is a [*diag.Diagnostic].
 func Parse(file *diag.File) (Node, error) {
 	data := blankCommentsAndTrailingCommas([]byte(file.Text))
+	if value.HasMoreItems(data, mostValues) {
+		return Node{}, diag.Errorf(diag.Pos{File: &diag.File{Name: file.Name}}, "file-too-large", "the file is over the limit of %d values for a definition", mostValues)
+	}
 	v, err := value.Parse(data)
 	if syntax, ok := errors.AsType[*value.SyntaxError](err); ok {
 		return Node{}, diag.Errorf(diag.Pos{File: file, Offset: syntax.Offset}, "invalid-json", "%s", syntax.Cause).

@@ -119,11 +119,14 @@ func (r *Reader) children(n Node, kind value.Kind, want string) iter.Seq[Node] {
 	return n.Children()
 }
 
-// Only notes each member of an object that is not one of keys.
+// Only notes each member of an object that is not one of keys, or that repeats one in another case.
 func (r *Reader) Only(n Node, keys ...string) {
 	for member := range r.Object(n) {
-		if value.IndexFold(keys, member.key) < 0 {
+		switch i := value.IndexFold(keys, member.key); {
+		case i < 0:
 			r.Problems.Errorf(member.KeyPos(), "unknown-key", "unknown key '%s'", member.key).WithHint(diag.Suggest(member.key, keys))
+		case n.Keys()[value.IndexFold(n.Keys(), keys[i])] != member.key:
+			r.Problems.Errorf(member.KeyPos(), "invalid-setting", "'%s' is given twice", keys[i]).WithHint("merge the two, or remove one")
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,13 +14,22 @@ import (
 	"github.com/pipelark/pipelark/internal/value"
 )
 
-// Aliases let a small file stand for a huge tree, so the tree is bounded too.
-const mostYAMLValues = 1 << 20
+const (
+	// The library builds its whole tree first, at a hundred times the size of the text.
+	mostYAMLBytes = 4 << 20
+
+	// Aliases let a small file stand for a huge tree, so the tree is bounded too.
+	mostYAMLValues = 1 << 20
+)
 
 // ParseYAML reads a file of one YAML document. Numbers keep their digits, and
 // whatever is not a JSON number, a boolean or null is a string. Its error is a
 // [*diag.Diagnostic].
 func ParseYAML(file *diag.File) (Node, error) {
+	if len(file.Text) > mostYAMLBytes {
+		return Node{}, diag.Errorf(diag.Pos{File: &diag.File{Name: file.Name}}, "file-too-large", "the file is over the limit of %d MiB for YAML", mostYAMLBytes>>20).
+			WithHint("keep SQL and data in files of their own")
+	}
 	dec := yaml.NewDecoder(strings.NewReader(file.Text))
 	var document yaml.Node
 	if err := dec.Decode(&document); errors.Is(err, io.EOF) {
@@ -53,24 +63,54 @@ func refuseMoreDocuments(file *diag.File, dec *yaml.Decoder) error {
 }
 
 func yamlSyntaxError(file *diag.File, err error) error {
+	if at := strings.Index(file.Text, ":"+noBreakSpace); at >= 0 {
+		return errNoBreakSpace(diag.Pos{File: file, Offset: at + 1})
+	}
 	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // absent for the first line
 	return diag.Errorf(file.At(line, 1), "invalid-yaml", "%s", parts[2]).
 		WithHint("indent with spaces, and put single quotes around a value that holds ': ', starts with '@' or '{', or ends with ':'")
 }
 
+const noBreakSpace = "\u00a0"
+
+func errNoBreakSpace(pos diag.Pos) *diag.Diagnostic {
+	return diag.Errorf(pos, "invalid-yaml", "there is a no-break space here, which YAML reads as text").WithHint("type an ordinary space in its place")
+}
+
+// checkPasted refuses what a word processor or a web page makes of YAML's
+// quotes and spaces, since that is valid text with another meaning.
+func (c *yamlConverter) checkPasted(n *yaml.Node, pos diag.Pos) {
+	first, size := utf8.DecodeRuneInString(n.Value)
+	last, _ := utf8.DecodeLastRuneInString(n.Value[size:])
+	switch {
+	case c.problem != nil || n.Kind != yaml.ScalarNode || n.Style != 0:
+	case strings.HasPrefix(n.Value, noBreakSpace) || strings.Contains(n.Value, ":"+noBreakSpace):
+		c.problem = errNoBreakSpace(pos)
+	case strings.ContainsRune("“‘„", first) && strings.ContainsRune("”’“", last):
+		c.problem = diag.Errorf(pos, "invalid-yaml", "this is in curly quotes, which YAML reads as part of the text").
+			WithHint("type straight quotes in their place or, to keep them, around them")
+	}
+}
+
 type yamlConverter struct {
 	file    *diag.File
 	values  int
+	bytes   int // of text, with aliases written out
 	problem *diag.Diagnostic
 }
 
 func (c *yamlConverter) convert(n *yaml.Node, depth int) (value.Value, place) {
-	p := place{pos: c.file.At(n.Line, n.Column)}
-	if c.values++; c.problem == nil && (c.values > mostYAMLValues || depth > value.MaxDepth) {
-		c.problem = diag.Errorf(p.pos, "invalid-yaml", "the file has more than %d values, or nests more than %d deep", mostYAMLValues, value.MaxDepth)
+	if c.problem != nil {
+		return value.Null, place{}
 	}
-	switch {
+	p := place{pos: c.file.At(n.Line, n.Column)}
+	if c.values++; c.values > mostYAMLValues || depth > value.MaxDepth {
+		c.problem = diag.Errorf(p.pos, "invalid-yaml", "the file has more than %d values, or nests more than %d deep", mostYAMLValues, value.MaxDepth)
+	} else if c.bytes += len(n.Value); c.bytes > MaxFileBytes {
+		c.problem = diag.Errorf(p.pos, "file-too-large", "its aliases make the file larger than the limit of %d MiB for a definition", MaxFileBytes>>20)
+	}
+	switch c.checkPasted(n, p.pos); {
 	case c.problem != nil:
 		return value.Null, p
 	case n.Kind == yaml.AliasNode:
@@ -104,8 +144,9 @@ func (c *yamlConverter) mapping(n *yaml.Node, p place, depth int) (value.Value, 
 			continue
 		}
 		at.key, at.keyPos = key.Value, c.file.At(key.Line, key.Column)
+		c.bytes += len(key.Value)
 		at.keyPos.Length = len(key.Value)
-		if written[key.Value] && c.problem == nil {
+		if c.checkPasted(key, at.keyPos); written[key.Value] && c.problem == nil {
 			c.problem = diag.Errorf(at.keyPos, "invalid-yaml", "'%s' is given twice", key.Value).WithHint("merge the two, or remove one")
 		}
 		written[key.Value] = true

@@ -22,6 +22,7 @@ type armScope struct {
 
 	known map[string]*evaluation
 	depth int
+	grown int // by all evaluations, if this is the outermost scope
 }
 
 // A gap is something that evaluation could not know. A pending value stands in its place.
@@ -48,7 +49,7 @@ func (s *armScope) evaluate(n jsontree.Node) (value.Value, []gap) {
 }
 
 func (e *evaluation) node(n jsontree.Node) value.Value {
-	e.size++
+	e.size += value.ItemBytes
 	switch n.Kind() {
 	case value.KindString:
 		return e.text(n)
@@ -115,11 +116,16 @@ func (e *evaluation) fail(problem *diag.Diagnostic) value.Value {
 
 // grow accounts for more bytes of result, unless they pass the limit.
 func (e *evaluation) grow(bytes int, place armPlace) bool {
-	if e.size+bytes > jsontree.MaxFileBytes {
+	top := e.scope
+	for top.outer != nil {
+		top = top.outer
+	}
+	// A value counts again for each variable that it passes through, so the whole gets more room.
+	if e.size+bytes > jsontree.MaxFileBytes || top.grown+bytes > value.MaxBytes {
 		e.fail(diag.Errorf(place.pos(), "file-too-large", "this expands to more than the limit of %d MiB for a definition", jsontree.MaxFileBytes>>20))
 		return false
 	}
-	e.size += bytes
+	e.size, top.grown = e.size+bytes, top.grown+bytes
 	return true
 }
 

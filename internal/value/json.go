@@ -18,8 +18,6 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("%s (at byte %d)", e.Cause, e.Offset+1) }
 
-var errTooDeep = fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
-
 // NewDecoder returns a decoder of JSON as Azure reads it: of a repeated key,
 // the last value counts.
 func NewDecoder(r io.Reader) *jsontext.Decoder {
@@ -28,6 +26,9 @@ func NewDecoder(r io.Reader) *jsontext.Decoder {
 
 // Parse reads exactly one JSON value. Its error is a [*SyntaxError].
 func Parse(data []byte) (Value, error) {
+	if HasMoreItems(data, MaxItems) {
+		return Null, &SyntaxError{0, "the JSON has so many elements that it is " + ErrTooLarge.Error()}
+	}
 	dec := NewDecoder(bytes.NewBuffer(data))
 	v, err := Decode(dec)
 	offset := int(dec.InputOffset())
@@ -54,7 +55,7 @@ func Decode(dec *jsontext.Decoder) (Value, error) {
 		return Null, err
 	}
 	if dec.StackDepth() > MaxDepth {
-		return Null, errTooDeep
+		return Null, fmt.Errorf("JSON is %w", ErrTooDeep)
 	}
 	switch token.Kind() {
 	case '[':

@@ -17,6 +17,7 @@ import (
 const (
 	MaxDepth = 200
 	MaxBytes = 256 << 20
+	MaxItems = MaxBytes / ItemBytes // elements and members, at any depth
 )
 
 // Kind is the type of a [Value].

@@ -23,6 +23,7 @@ type output struct {
 	affected   int64
 
 	rows, bytes int
+	items       int // rows and their cells
 	truncated   bool
 	rowsCut     bool // once a row is dropped, so are all after it
 }
@@ -48,7 +49,7 @@ func (o *output) Row(cells []table.Cell) error {
 		return nil
 	}
 	set.rows.Add(row)
-	o.rows++
+	o.rows, o.items = o.rows+1, o.items+1+len(cells)
 	return o.checkSize()
 }
 
@@ -85,7 +86,7 @@ func (o *output) spend(size int) bool {
 }
 
 func (o *output) checkSize() error {
-	if o.bytes > value.MaxBytes {
+	if o.bytes > value.MaxBytes || o.items > value.MaxItems {
 		return activity.ErrOutputTooLarge
 	}
 	return nil

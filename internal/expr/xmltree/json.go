@@ -1,7 +1,6 @@
 package xmltree
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -17,9 +16,6 @@ const (
 	textKey        = "#text"
 	cdataKey       = "#cdata-section"
 )
-
-// ErrTooLarge says that XML would pass [value.MaxBytes].
-var ErrTooLarge = errors.New("the XML is too large")
 
 // JSON converts a node. Attributes become @name, every value is a string, and
 // elements of one name become an array if there are several.
@@ -98,7 +94,7 @@ func FromJSON(object value.Value) (string, error) {
 func (w *writer) member(key string, v value.Value) error {
 	switch {
 	case w.Len() > value.MaxBytes: // an array repeats its key
-		return ErrTooLarge
+		return value.ErrTooLarge
 	case v.Kind() == value.KindArray:
 		for _, item := range v.Items() {
 			if err := w.member(key, item); err != nil {

@@ -30,6 +30,9 @@ type Node struct {
 	children   []*Node
 }
 
+// A node takes some 200 bytes, and may be written in four.
+const mostNodes = 1_000_000
+
 // Parse reads a document with one root element.
 func Parse(text string) (*Node, error) {
 	text = strings.TrimLeft(text, "\uFEFF \t\r\n")
@@ -46,6 +49,8 @@ func Parse(text string) (*Node, error) {
 			return document, nil
 		case errors.Is(err, io.EOF):
 			return nil, errors.New("the text ends before a root element is complete")
+		case b.count > mostNodes:
+			return nil, fmt.Errorf("the document has more than %d nodes", mostNodes)
 		case err == nil:
 			err = b.read(token, text[start:decoder.InputOffset()])
 		}
