@@ -68,6 +68,8 @@ func interruptible() (context.Context, func()) {
 		<-signals
 		cancel(errInterrupted)
 		awaitAnother(signals, time.After(time.Second))
+		time.AfterFunc(time.Second, func() { os.Exit(exitInterrupted) }) // nobody may be reading
+		fmt.Fprintln(os.Stderr, "Stopped without waiting. Work that was under way may still take effect; 'pipelark runs' shows how far it came.")
 		os.Exit(exitInterrupted)
 	}()
 	return ctx, func() { signal.Stop(signals) }

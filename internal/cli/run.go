@@ -1,10 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -107,8 +108,25 @@ func execute(ctx context.Context, w *workspace.Workspace, h *history, request ru
 	unrecorded := w.Engine.Run(ctx, request)
 	result := progress.Stop()
 
-	if err := cmp.Or(unrecorded, h.print(result, progress.Child)); err != nil {
-		return failed{err}
+	if _, unstarted := errors.AsType[run.Unstarted](unrecorded); unstarted {
+		return unrecorded
+	}
+	var unprinted error
+	if h.json && progress.Abridged() && unrecorded == nil {
+		unprinted = printRecorded(context.WithoutCancel(ctx), h, result.ID)
+	} else {
+		unprinted = h.print(result, progress.Child)
+	}
+	if unrecorded != nil {
+		return failed{unrecorded}
+	}
+	if unprinted != nil {
+		unprinted = fmt.Errorf("the run ended as %s, but its record could not be printed: %w; see 'pipelark runs show %s'", result.Status, unprinted, h.reference(result.ID))
+		if !errors.Is(unprinted, syscall.EPIPE) {
+			return failed{unprinted}
+		}
+		// The reader has had enough. Failing for that would have a scheduler repeat the run.
+		fmt.Fprintln(os.Stderr, "warning:", unprinted)
 	}
 	if result.Status == record.Succeeded {
 		return nil
@@ -117,4 +135,12 @@ func execute(ctx context.Context, w *workspace.Workspace, h *history, request ru
 		fmt.Fprintln(os.Stderr, "To go on from here: pipelark rerun", h.reference(result.ID))
 	}
 	return errReported
+}
+
+func printRecorded(ctx context.Context, h *history, id string) error {
+	recorded, err := record.Read(ctx, h, id)
+	if err != nil {
+		return err
+	}
+	return h.print(recorded, nil)
 }

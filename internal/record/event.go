@@ -52,6 +52,18 @@ type Event struct {
 	Sealed *Sealed `json:"-"`
 }
 
+// Size returns about how many bytes the event takes.
+func (e Event) Size() int {
+	const overhead = 200
+	switch {
+	case e.Began != nil:
+		return overhead + len(e.Began.Input)
+	case e.Finished != nil:
+		return overhead + len(e.Finished.Output)
+	}
+	return overhead
+}
+
 // Sealed is an encrypted secret that a run needs if another process is to go on with it.
 type Sealed struct {
 	Name string

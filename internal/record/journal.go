@@ -73,7 +73,7 @@ func Read(ctx context.Context, journal Journal, id string) (*Run, error) {
 // ReadForRerun is [Read], and also fills in [Run.Resumed] unless that run has been pruned.
 func ReadForRerun(ctx context.Context, journal Journal, id string) (*Run, error) {
 	run, err := Read(ctx, journal, id)
-	if err != nil || !run.Resumes || run.Status == Succeeded {
+	if err != nil || !run.Resumes && run.From == "" || run.Status == Succeeded {
 		return run, err
 	}
 	if run.Resumed, err = ReadForRerun(ctx, journal, run.RerunOf); err != nil && !errors.Is(err, ErrNoRun) {

@@ -12,6 +12,9 @@ import (
 // activity and the start of the next then share a commit.
 const lingerTime = 5 * time.Millisecond
 
+// How far a run may get ahead of its journal, which would otherwise fill the memory.
+const mostUnsyncedBytes = 16 << 20
+
 // The pause before a patient log tries again.
 const retryPause = 250 * time.Millisecond
 
@@ -44,6 +47,7 @@ type Log struct {
 	next           map[string]int64 // number of events, by unfinished run
 	pending        []entry
 	added, durable int64
+	unsynced       int  // about the bytes added since the last sync
 	listed         bool // it is among the writer's waiting logs
 	closed         bool
 
@@ -86,6 +90,9 @@ func (l *Log) Add(run string, e Event) {
 		w.lingering = true
 		time.AfterFunc(lingerTime, w.commitLingering)
 	}
+	if l.unsynced += e.Size(); l.unsynced > mostUnsyncedBytes {
+		_ = l.sync() // the next Sync gets the error
+	}
 }
 
 func (l *Log) enlist() {
@@ -114,6 +121,13 @@ func (l *Log) Sync() error {
 	return l.sync()
 }
 
+// Empty reports whether no event has become durable.
+func (l *Log) Empty() bool {
+	l.w.mu.Lock()
+	defer l.w.mu.Unlock()
+	return l.durable == 0
+}
+
 // Close is a last [Log.Sync]. Later events are dropped.
 func (l *Log) Close() error {
 	l.w.mu.Lock()
@@ -124,6 +138,7 @@ func (l *Log) Close() error {
 
 func (l *Log) sync() error {
 	w := l.w
+	l.unsynced = 0
 	for target := l.added; l.durable < target; {
 		switch {
 		case l.hopeless():

@@ -89,8 +89,17 @@ func (e *Engine) Run(ctx context.Context, request Request) error {
 	f.detached.Wait()
 	f.abort(nil)
 	watcher.Wait()
-	return f.log.Close()
+	err := f.log.Close()
+	if err != nil && f.log.Empty() {
+		return Unstarted{err}
+	}
+	return err
 }
+
+// Unstarted is why not even a run's start was recorded, so that it did nothing.
+type Unstarted struct{ error }
+
+func (u Unstarted) Unwrap() error { return u.error }
 
 func (e *Engine) azureLimits() bool { return e.Config.Limits == config.LimitsAzure }
 

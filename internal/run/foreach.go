@@ -2,10 +2,13 @@ package run
 
 import (
 	"context"
+	"crypto/pbkdf2"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -100,15 +103,29 @@ func (l *forEach) note(i int, v verdict) {
 }
 
 // digest identifies an item without keeping it, since it may be secret.
-func (l *forEach) digest(i int) string {
+func (l *forEach) digest(i int) string { return l.digestAs(i, l.items.At(i).HasSecret()) }
+
+// Whoever can read history can try guesses against a digest, so for a secret each is slow.
+const (
+	slowDigest   = "slow:"
+	digestRounds = 20_000
+)
+
+func (l *forEach) digestAs(i int, secret bool) string {
 	sum := sha256.Sum256(l.items.At(i).AppendJSON([]byte(l.run.start.GroupID)))
-	return hex.EncodeToString(sum[:8])
+	if !secret {
+		return hex.EncodeToString(sum[:8])
+	}
+	slow, _ := pbkdf2.Key(sha256.New, string(sum[:]), []byte(l.run.start.GroupID), digestRounds, 16) // these sizes cannot fail
+	return slowDigest + hex.EncodeToString(slow[:8])
 }
+
+func isSlow(round *record.Iteration) bool { return strings.HasPrefix(round.Item, slowDigest) }
 
 // hasSameItems reports whether the rounds that another process began were for these items.
 func (l *forEach) hasSameItems() bool {
 	for i := 0; l.begun != nil && i < max(1, l.items.Len()); i++ {
-		if round := l.run.past.round(iterationPath(l.id.Path, i)); round != nil && (round.Of != l.items.Len() || round.Item != l.digest(i)) {
+		if round := l.run.past.round(iterationPath(l.id.Path, i)); round != nil && (round.Of != l.items.Len() || round.Item != l.digestAs(i, isSlow(round))) {
 			return false
 		}
 	}
@@ -121,10 +138,17 @@ func (l *forEach) earlierIterations() map[int]*record.Iteration {
 	if !l.resumes {
 		return nil
 	}
-	rounds := byItem(l.run.Rerun.rounds[l.earlierPath()])
+	earlier := l.run.Rerun.rounds[l.earlierPath()]
+	rounds, anySlow := byItem(earlier), slices.ContainsFunc(earlier, isSlow)
 	paired := map[int]*record.Iteration{}
 	for i := range l.items.Len() {
-		paired[i] = rounds.claim(l.digest(i))
+		// The item may have become secret since, or have ceased to be.
+		if anySlow {
+			paired[i] = rounds.claim(l.digestAs(i, true))
+		}
+		if paired[i] == nil {
+			paired[i] = rounds.claim(l.digestAs(i, false))
+		}
 	}
 	return paired
 }

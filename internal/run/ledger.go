@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipelark/pipelark/internal/plan"
 	"github.com/pipelark/pipelark/internal/record"
 )
 
@@ -17,7 +18,7 @@ type ledger struct {
 // newLedger arranges a run's results. A rerun that was stopped, or whose loop
 // could not start, has not taken over all of the run before it. What it did not
 // reach is inherited from that run, or the next rerun would do it again.
-func newLedger(earlier *record.Run) *ledger {
+func newLedger(pipeline *plan.Pipeline, earlier *record.Run) *ledger {
 	l := &ledger{latest: map[string]*record.Attempt{}, inside: map[string][]*record.Attempt{}, rounds: map[string][]*record.Iteration{}}
 	for _, attempt := range earlier.Finished {
 		l.latest[attempt.Path] = attempt
@@ -31,10 +32,41 @@ func newLedger(earlier *record.Run) *ledger {
 	for i, round := range earlier.Iterations {
 		l.rounds[round.Loop()] = append(l.rounds[round.Loop()], &earlier.Iterations[i])
 	}
-	if earlier.Resumed != nil {
-		l.inheritScope(newLedger(earlier.Resumed), "", "")
+	if from := pipeline.Step(earlier.From); earlier.Resumed != nil && (from != nil || earlier.From == "") {
+		old := newLedger(pipeline, earlier.Resumed)
+		if from != nil {
+			old.forgetFrom(pipeline, from)
+		}
+		l.inheritScope(old, "", "")
 	}
 	return l
+}
+
+// forgetFrom leaves the results that a rerun from a step keeps.
+func (l *ledger) forgetFrom(pipeline *plan.Pipeline, from *plan.Step) {
+	for outer := from.Container; outer != nil; outer = outer.Container {
+		if outer.Type == plan.Until {
+			from = outer
+		}
+	}
+	for prefix, attempts := range l.inside {
+		l.inside[prefix] = nil
+		for _, a := range attempts {
+			switch step := pipeline.Step(a.Name); {
+			case step != nil && (step == from || step.Follows(from)):
+				delete(l.latest, a.Path)
+				continue
+			case step != nil && step.Contains(from):
+				a = new(*a)
+				a.Result = &record.AttemptEnd{AttemptID: a.AttemptID, Status: record.Cancelled}
+				l.latest[a.Path] = a
+				for i, round := range l.rounds[a.Path] {
+					l.rounds[a.Path][i] = &record.Iteration{Path: round.Path, Item: round.Item, Of: round.Of, Status: record.Cancelled}
+				}
+			}
+			l.inside[prefix] = append(l.inside[prefix], a)
+		}
+	}
 }
 
 func (l *ledger) inheritScope(old *ledger, oldPrefix, prefix string) {

@@ -26,7 +26,7 @@ func (r *run) recall() {
 	if r.recorded == nil || len(r.recorded.Attempts) == 0 {
 		return
 	}
-	r.past = &past{ledger: newLedger(r.recorded), attempts: map[record.AttemptID]*record.Attempt{}, iterations: map[string]*record.Iteration{}}
+	r.past = &past{ledger: newLedger(r.Pipeline, r.recorded), attempts: map[record.AttemptID]*record.Attempt{}, iterations: map[string]*record.Iteration{}}
 	for _, a := range r.recorded.Attempts {
 		r.past.attempts[a.AttemptID] = a
 	}

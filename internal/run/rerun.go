@@ -66,7 +66,7 @@ func (r *Rerun) canStartAt(start *plan.Step) bool {
 
 func newRerun(pipeline *plan.Pipeline, earlier *record.Run, from *plan.Step, all bool) *Rerun {
 	r := &Rerun{
-		pipeline: pipeline, earlier: earlier, from: from, all: all, ledger: newLedger(earlier),
+		pipeline: pipeline, earlier: earlier, from: from, all: all, ledger: newLedger(pipeline, earlier),
 		masked: map[*plan.Step][]value.Value{}, unsettled: map[*plan.Step]bool{}, again: map[*plan.Step]bool{},
 	}
 	for _, attempt := range r.latest {

@@ -20,11 +20,13 @@ type variables struct {
 	mu          sync.Mutex
 	values      []value.Value
 	lists       []*value.List // of the variables that are being appended to
+	sizes       []int         // of what steps have given them
+	size        int
 	returnValue value.Value
 }
 
 func newVariables(p *plan.Pipeline) *variables {
-	v := &variables{names: p.Variables.Names(), lists: make([]*value.List, len(p.Variables))}
+	v := &variables{names: p.Variables.Names(), lists: make([]*value.List, len(p.Variables)), sizes: make([]int, len(p.Variables))}
 	for _, declared := range p.Variables {
 		v.values = append(v.values, initialValue(declared))
 	}
@@ -58,10 +60,14 @@ func (v *variables) get(name string) (value.Value, bool) {
 }
 
 // assign does what a SetVariable or AppendVariable step does with a value.
-func (v *variables) assign(step *plan.Step, given value.Value) {
+func (v *variables) assign(step *plan.Step, given value.Value) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	switch i := slices.Index(v.names, step.Variable); {
+	i := slices.Index(v.names, step.Variable)
+	if err := v.makeRoom(i, given, step.Type == plan.SetVariable); err != nil {
+		return err
+	}
+	switch {
 	case i < 0:
 		v.returnValue = given
 	case step.Type == plan.SetVariable:
@@ -77,6 +83,25 @@ func (v *variables) assign(step *plan.Step, given value.Value) {
 		v.lists[i].Add(given)
 		v.values[i] = v.lists[i].Value()
 	}
+	return nil
+}
+
+// makeRoom keeps all variables within the limit on one value, since they are recorded as one.
+func (v *variables) makeRoom(i int, given value.Value, replaces bool) error {
+	if i < 0 {
+		return nil
+	}
+	freed := 0
+	if replaces {
+		freed = v.sizes[i]
+	}
+	room := value.MaxBytes - v.size + freed
+	left, err := value.Spend(room-value.ItemBytes, given, 1)
+	if err != nil {
+		return activity.Failf(activity.CodeOutputTooLarge, "with this value of '%s', the run's variables together would be %v", v.names[i], err)
+	}
+	v.sizes[i], v.size = v.sizes[i]-freed+room-left, value.MaxBytes-left
+	return nil
 }
 
 // repeat does to the variables what a recorded attempt with this output did.
@@ -87,7 +112,7 @@ func (v *variables) repeat(step *plan.Step, a *record.Attempt, output value.Valu
 	if !output.IsPending() {
 		output = output.Get("value")
 	}
-	v.assign(step, output)
+	_ = v.assign(step, output) // it fitted before
 }
 
 func (v *variables) all() (variables, returnValue value.Value) {
@@ -136,7 +161,9 @@ func prepareAssignment(a *attempt) activity.Task {
 }
 
 func (t *assignment) Run(context.Context) (value.Value, error) {
-	t.run.variables.assign(t.step, t.value)
+	if err := t.run.variables.assign(t.step, t.value); err != nil {
+		return value.Null, err
+	}
 	return value.Object([]string{"name", "value"}, []value.Value{value.String(t.step.Variable), t.value}), nil
 }
 

@@ -22,6 +22,13 @@ const (
 	liveLines    = 12
 )
 
+// Once the events pass mostKeptBytes, only what a summary shows is kept of an
+// attempt that is not small.
+const (
+	mostKeptBytes = 32 << 20
+	smallBytes    = 256
+)
+
 // A Progress follows a run and its children. It shows what is running and each
 // warning, and keeps the records for a summary.
 //
@@ -38,6 +45,8 @@ type Progress struct {
 	running  map[*record.Attempt]*underWay
 	loops    map[loopID]*underWay
 	warned   map[string]bool
+	bytes    int
+	repeats  map[loopID]int // the abridged attempts of each activity, by its name
 	ended    int
 	failures int
 	drawn    int // lines to erase
@@ -63,6 +72,7 @@ func NewProgress(out io.Writer, style Style, width func() int) *Progress {
 	p := &Progress{
 		out: out, style: style, width: width, stop: make(chan struct{}),
 		runs: map[string]*record.Run{}, running: map[*record.Attempt]*underWay{}, loops: map[loopID]*underWay{}, warned: map[string]bool{},
+		repeats: map[loopID]int{},
 	}
 	interval, show := plainTick, p.announce
 	if width != nil {
@@ -95,6 +105,9 @@ func (p *Progress) Observe(id string, e record.Event) {
 	}
 	run := p.runs[id]
 	attempt := run.Apply(e)
+	if p.bytes += e.Size(); p.Abridged() && attempt != nil && e.Finished != nil {
+		p.abridge(id, attempt)
+	}
 	switch {
 	case e.Began != nil:
 		p.begin(run, attempt)
@@ -110,6 +123,22 @@ func (p *Progress) Observe(id string, e record.Event) {
 		p.print(p.style.paint(yellow, "warning: ") + oneLine(*e.Warning) + "\n")
 	case e.Ended != nil && run != p.root && run.Status == record.Succeeded && len(p.runs) > 2*MostChildren:
 		delete(p.runs, id)
+	}
+}
+
+// Abridged reports whether the records may lack inputs and outputs, which history has.
+func (p *Progress) Abridged() bool { return p.bytes > mostKeptBytes }
+
+// abridge works on copies, since the journal may not have written the events yet.
+func (p *Progress) abridge(run string, a *record.Attempt) {
+	if len(a.Input)+len(a.Result.Output) < smallBytes {
+		return
+	}
+	a.AttemptStart = new(*a.AttemptStart)
+	a.Input = nil
+	if p.repeats[loopID{run, a.Name}]++; p.repeats[loopID{run, a.Name}] > listedAttempts {
+		a.Result = new(*a.Result)
+		a.Result.Output = nil
 	}
 }
 
