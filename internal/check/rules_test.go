@@ -41,7 +41,8 @@ var otherCodes = strings.Fields(`
 	arm-parameter-unset encrypted-credential host-not-allowed invalid-identity masked-secret missing-credential missing-identity
 	missing-parameter missing-secret undefined-connection unknown-global-parameter unmapped-connection unset-variable
 	unsupported-authentication unsupported-setting
-	ambiguous-pipeline empty-test invalid-parameters invalid-yaml misnamed-config not-a-pipeline unknown-environment unknown-key unreadable-test`)
+	ambiguous-pipeline empty-test invalid-parameters invalid-yaml misnamed-config not-a-pipeline unknown-environment unknown-key unreadable-test
+	invalid-rerun sliced-pipeline trigger-disabled unknown-connection unreadable-factory`)
 
 func TestRulesAreTheCodesInUse(t *testing.T) {
 	// A code comes just before a message, or is the last argument of From.

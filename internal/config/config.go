@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/jsontree"
@@ -150,6 +151,10 @@ var layerKeys = []string{"connections", "secrets", "globalParameters", AllowHost
 
 func (r *reader) overlay(c *Config, layer jsontree.Node) {
 	for n := range r.Object(layer.Get("connections")) {
+		if strings.ContainsFunc(strings.TrimSpace(n.Text()), unicode.IsControl) {
+			r.Errorf(n, "invalid-setting", "'%s' holds a control character", n.Key()).
+				WithHint(`in double quotes, \t and \n are escapes; put a Windows path in single quotes`)
+		}
 		c.Connections.Set(n.Key(), r.text(n))
 	}
 	for n := range r.Object(layer.Get("secrets")) {

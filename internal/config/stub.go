@@ -1,6 +1,8 @@
 package config
 
 import (
+	"strings"
+
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/value"
@@ -8,6 +10,9 @@ import (
 
 // TypePrefix starts the name of a stub for all activities of a type.
 const TypePrefix = "type:"
+
+// IsForType reports whether a stub's name starts with [TypePrefix].
+func IsForType(name string) bool { return strings.HasPrefix(strings.ToLower(name), TypePrefix) }
 
 // A Stub stands in for an activity: with a fixed output, an error or a command.
 type Stub struct {

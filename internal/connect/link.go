@@ -57,6 +57,12 @@ func (m *Map) link(owner jsontree.Node) *link {
 	return l
 }
 
+// NamesIn returns the names by which an activity or dataset's connection may be
+// mapped, as they are written. One that is computed holds an @.
+func NamesIn(owner jsontree.Node) []string {
+	return (&Map{Factory: &model.Factory{}}).link(owner).names
+}
+
 func (l *link) addName(n jsontree.Node) {
 	if n.Text() == "" {
 		return

@@ -9,10 +9,8 @@ import (
 	"cmp"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pipelark/pipelark/internal/config"
@@ -77,7 +75,8 @@ func Find(dir string) (paths []string, err error) {
 type reader struct {
 	jsontree.Reader
 	*Suite
-	path string
+	path        string
+	connections []string // the factory's, once they are needed
 }
 
 // Read returns a file's cases, or all that is wrong with them.
@@ -126,6 +125,7 @@ func (r *reader) readCase(shared, own jsontree.Node) *Case {
 			arguments.Set(n.Key(), n.Value)
 		}
 		for n := range r.Object(layer.Get("connections")) {
+			r.checkConnection(n.Key(), n.KeyPos())
 			c.servers.Set(n.Key(), config.Expand(n))
 		}
 		r.readSetUp(c, layer.Get("setup"))
@@ -165,50 +165,4 @@ func (r *reader) readTime(n jsontree.Node) time.Time {
 		r.Mismatch(n, "a time such as 2027-01-31T06:00:00Z")
 	}
 	return parsed.Time().UTC()
-}
-
-func (r *reader) checkStubs(c *Case, layers ...jsontree.Node) {
-	for _, layer := range layers {
-		for stub := range layer.Get("stubs").Children() {
-			if !strings.HasPrefix(strings.ToLower(stub.Key()), config.TypePrefix) {
-				r.checkActivity(c, stub)
-			}
-		}
-	}
-}
-
-// checkActivity notes a key that is neither the name nor the path of an
-// activity which the case's pipeline has or can call.
-func (r *reader) checkActivity(c *Case, n jsontree.Node) {
-	var names, paths []string
-	for _, p := range r.reachable(c.pipeline) {
-		for _, step := range p.Steps {
-			names, paths = append(names, step.Name), append(paths, firstPath(step))
-		}
-	}
-	if value.IndexFold(names, n.Key()) >= 0 || value.IndexFold(paths, iteration().ReplaceAllString(n.Key(), "[0]/")) >= 0 {
-		return
-	}
-	name := n.Key()[strings.LastIndexByte(n.Key(), '/')+1:]
-	if i := value.IndexFold(names, name); i >= 0 {
-		r.Problems.Errorf(n.KeyPos(), "unknown-activity", "no activity has the path '%s'", n.Key()).
-			WithHint("write its name alone, or a path such as '" + paths[i] + "'")
-		return
-	}
-	r.Problems.Errorf(n.KeyPos(), "unknown-activity", "%s and the pipelines it calls have no activity named '%s'", c.pipeline.Name, name).
-		WithHint(diag.Suggest(name, names))
-}
-
-var iteration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(0|[1-9]\d*)\]/`) })
-
-// firstPath is a step's path in the first iteration of every loop around it.
-func firstPath(step *plan.Step) string {
-	switch container := step.Container; {
-	case container == nil:
-		return step.Name
-	case container.Type == plan.ForEach || container.Type == plan.Until:
-		return firstPath(container) + "[0]/" + step.Name
-	default:
-		return firstPath(container) + "/" + step.Name
-	}
 }

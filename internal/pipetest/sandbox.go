@@ -177,7 +177,7 @@ func (b *sandbox) fill(ctx context.Context, c *Case) error {
 }
 
 func (b *sandbox) path(file document) string {
-	return filepath.Join(b.dir, filesFolder, file.path.Key())
+	return filepath.Join(b.dir, filesFolder, portable(file.path.Key()))
 }
 
 func (b *sandbox) remove(ctx context.Context) error {

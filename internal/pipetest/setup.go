@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/sqldb"
@@ -44,11 +46,16 @@ func (r *reader) readStatement(n jsontree.Node, otherKeys ...string) statement {
 	}
 	r.Only(n, append(otherKeys, "sql", "file", "connection")...)
 	s := statement{connection: r.String(n.Get("connection")), text: n.Get("sql")}
+	r.checkConnection(s.connection, n.Get("connection").Pos())
 	switch file := n.Get("file"); {
 	case file.Exists() && s.text.Exists():
 		r.Errorf(file, "invalid-setting", "both 'sql' and 'file' are given").WithHint("make them two entries")
 	case file.Exists():
-		s.text = file.With(value.String(sqldb.FileText(asText(r.readFile(file)))))
+		text := asText(r.readFile(file))
+		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			r.Errorf(file, "unreadable-file", "%s is not UTF-8 text", file.Text()).WithHint("save it as UTF-8")
+		}
+		s.text = file.With(value.String(sqldb.FileText(text)))
 	default:
 		r.String(r.Require(s.text))
 	}
@@ -57,7 +64,7 @@ func (r *reader) readStatement(n jsontree.Node, otherKeys ...string) statement {
 
 // readDocument reads a file's content as text, or as {file: PATH}.
 func (r *reader) readDocument(n jsontree.Node) document {
-	if !filepath.IsLocal(n.Key()) {
+	if !filepath.IsLocal(portable(n.Key())) {
 		r.Problems.Errorf(n.KeyPos(), "invalid-setting", "'%s' is not a path inside the case's folder", n.Key()).
 			WithHint("start it with the container's name, as in raw/orders.csv")
 	}
@@ -69,12 +76,15 @@ func (r *reader) readDocument(n jsontree.Node) document {
 }
 
 func (r *reader) readFile(path jsontree.Node) []byte {
-	content, err := os.ReadFile(filepath.Join(filepath.Dir(r.path), r.String(path)))
+	content, err := os.ReadFile(filepath.Join(filepath.Dir(r.path), portable(r.String(path))))
 	if err != nil && !path.IsNull() {
 		r.Errorf(path, "unreadable-file", "%v", err).WithHint("the path starts at the test file's folder")
 	}
 	return content
 }
+
+// portable lets a test that was written on Windows run anywhere.
+func portable(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 
 func asText(content []byte) string {
 	text, _ := io.ReadAll(jsontree.DecodeText(bytes.NewReader(content))) // reading from memory cannot fail
