@@ -1,30 +1,15 @@
-// Package heap spares a small heap from being collected over and over. A short
-// command ends before any collection, and a long one gets a ballast.
+// Package heap holds the collector back from the start of the process. The linked
+// libraries allocate enough while they are initialised to set off a collection,
+// which would be a fifth of a short command's work.
 //
-// The linked libraries allocate enough while they are initialised to set off a
-// collection. Go initialises packages in the order of their paths, each as soon
-// as its imports are ready, so this one comes before most of that.
+// Go initialises packages in the order of their paths, each as soon as its imports
+// are ready. This one has none to wait for. Through runtime/debug, it would come too late.
 package heap
 
-import (
-	"runtime/debug"
-	"time"
-)
+import _ "unsafe" // for go:linkname
 
-const (
-	startUpTime  = 50 * time.Millisecond
-	ballastBytes = 16 << 20
-)
+// UsualPercent is the collector's setting that has been put aside.
+var UsualPercent = int(setGCPercent(400))
 
-var usualPercent = debug.SetGCPercent(400)
-
-// ballast is never touched, so it takes no memory.
-var ballast []byte //nolint:unused // the collector counts it
-
-// Settle gives the collector its usual pace back once the start-up is over.
-func Settle() {
-	time.AfterFunc(startUpTime, func() {
-		ballast = make([]byte, ballastBytes)
-		debug.SetGCPercent(usualPercent)
-	})
-}
+//go:linkname setGCPercent runtime/debug.setGCPercent
+func setGCPercent(percent int32) int32
