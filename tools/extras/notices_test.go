@@ -12,7 +12,7 @@ func TestEveryLinkedModuleHasItsLicenceAndNoOtherIsListed(t *testing.T) {
 	}
 	for words, want := range map[string]bool{
 		"\nGo: LICENSE\n": true, "\ngithub.com/jackc/pgx/v5 v": true, "Mozilla Public License": true, "@xyflow/react": true,
-		"github.com/rogpeppe/go-internal": false, // only tests use it
+		"armdatafactory": false, // only tests use it
 	} {
 		if bytes.Contains(text, []byte(words)) != want {
 			t.Errorf("the notices have %q: %t, want %t", words, !want, want)
