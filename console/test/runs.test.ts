@@ -132,6 +132,19 @@ consoleTest(
   },
 );
 
+// The embedded database sends no messages, so a stub stands in for a server that does.
+const stubs = "stubs: { Read: { output: { outputLogs: 'NOTICE: <i>loaded</i>', outputParameters: { total: 7 } } } }";
+const talkative = { files: { ...factory.files, "pipelark.yaml": stubs } };
+
+consoleTest("a script's logs and output parameters are shown", talkative, async ({ page, server, open }) => {
+  await open(`runs/${(await finishedRun(server, "Odd")).runId}?activity=Read`);
+  await details(page).getByRole("row", { name: "total 7" }).waitFor();
+  await details(page).getByRole("tab", { name: "Logs" }).click();
+  await details(page).getByText("NOTICE: <i>loaded</i>").waitFor();
+  await page.keyboard.press("Escape");
+  await details(page).waitFor({ state: "detached" });
+});
+
 consoleTest("a run is followed live, and can be cancelled", factory, async ({ page, open }) => {
   await open("pipelines/Slow");
   await page.getByRole("button", { name: "Run", exact: true }).click();

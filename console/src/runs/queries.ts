@@ -1,6 +1,7 @@
 import { infiniteQueryOptions, queryOptions, useMutation } from "@tanstack/react-query";
-import { useNavigate } from "react-router";
+import { useNavigate, type LoaderFunctionArgs } from "react-router";
 import { api, call, queryClient, type Schemas } from "../api/client.ts";
+import { getToken } from "../api/token.ts";
 import { to } from "../shell/addresses.ts";
 import { isUnfinished, type Attempt, type Run } from "./attempts.ts";
 
@@ -54,6 +55,15 @@ export const definitionQuery = (id: string) =>
     queryFn: async () => (await call(api.GET("/api/runs/{id}/definition", { params: { path: { id } } }))).activities,
     staleTime: "static",
   });
+
+/** Asks for a run while its page's code is still loading. */
+export function preloadRun({ params: { id = "" } }: LoaderFunctionArgs) {
+  if (getToken() !== null && !queryClient.getQueryState(runQuery(id).queryKey)) {
+    void queryClient.prefetchQuery(runQuery(id));
+    void queryClient.prefetchQuery(definitionQuery(id));
+  }
+  return null;
+}
 
 /** An attempt's record changes only when its status does. */
 export const recordQuery = (id: string, { activityRunId, status }: Attempt) =>

@@ -1,4 +1,5 @@
 import { createBrowserRouter, Navigate } from "react-router";
+import { preloadRun } from "../runs/queries.ts";
 import { Loading } from "../ui/index.ts";
 import { to } from "./addresses.ts";
 import { Crashed, NoSuchPage } from "./Errors.tsx";
@@ -13,7 +14,7 @@ const screens = [
   { path: "new-pipeline", lazy: () => import("../editor/NewPipelinePage.tsx") },
   { path: "outputs/:name", lazy: () => import("../outputs/OutputPage.tsx") },
   { path: "runs", lazy: () => import("../runs/RunsPage.tsx") },
-  { path: "runs/:id", lazy: () => import("../runs/RunPage.tsx") },
+  { path: "runs/:id", loader: preloadRun, lazy: () => import("../runs/RunPage.tsx") },
   { path: "triggers", lazy: () => import("../triggers/TriggersPage.tsx") },
   { path: "triggers/:name", lazy: () => import("../triggers/TriggerPage.tsx") },
   { path: "*", Component: NoSuchPage },
