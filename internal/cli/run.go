@@ -111,6 +111,9 @@ func execute(ctx context.Context, w *workspace.Workspace, h *history, request ru
 	if _, unstarted := errors.AsType[run.Unstarted](unrecorded); unstarted {
 		return unrecorded
 	}
+	if unrecorded != nil && result.Status == record.Cancelled {
+		result.Status = record.Interrupted // as history has it
+	}
 	var unprinted error
 	if h.json && progress.Abridged() && unrecorded == nil {
 		unprinted = printRecorded(context.WithoutCancel(ctx), h, result.ID)
@@ -118,7 +121,7 @@ func execute(ctx context.Context, w *workspace.Workspace, h *history, request ru
 		unprinted = h.print(result, progress.Child)
 	}
 	if unrecorded != nil {
-		return failed{unrecorded}
+		return failed{fmt.Errorf("%w. History lacks the last results of this run, so a rerun may repeat those activities", unrecorded)}
 	}
 	if unprinted != nil {
 		unprinted = fmt.Errorf("the run ended as %s, but its record could not be printed: %w; see 'pipelark runs show %s'", result.Status, unprinted, h.reference(result.ID))
