@@ -36,6 +36,7 @@ type Host struct {
 	sessions *semaphore.Weighted
 	cancels  sync.Map // context.CancelCauseFunc by run id
 	waiters  waiters
+	lanes    sync.Map // *semaphore.Weighted by lane
 }
 
 // HostOptions are what a service gives its [Host].
@@ -105,6 +106,12 @@ func (h *Host) queue(ctx context.Context, job *Job, log *record.Log) error {
 		start.At = job.accepted
 		log.Add(job.id, start)
 		err := log.Sync()
+		if err != nil && !job.start.Detached {
+			// A commit may have taken effect although its reply was lost.
+			if _, missing := record.Summarize(ctx, h.journal, job.id); missing == nil {
+				err = nil
+			}
+		}
 		if err == nil {
 			h.observe(job, start)
 		}
@@ -139,58 +146,6 @@ func (h *Host) Carry(ctx context.Context, job *Job, inOrder bool, taken func()) 
 	}
 	<-f.ctx.Done()
 	return context.Cause(f.ctx)
-}
-
-// take records that this process carries the run from here on.
-func (r *run) take(ctx context.Context, inOrder bool) error {
-	taken, events := record.Event{At: now(), Taken: &record.Take{Host: r.host.Name}}, int64(1)
-	if r.recorded != nil {
-		events = r.recorded.Events
-	}
-	if r.Limited() {
-		taken.Taken.Limit, taken.Taken.InOrder = r.start.Limit, inOrder
-	} else if r.recorded == nil {
-		r.log.Continue(r.id, events)
-		r.emit(taken) // nothing happens outside the run before it is durable
-		return nil
-	}
-	// A refusal is an ordinary answer here, and would be the end of a log.
-	if err := r.host.journal.Append(context.WithoutCancel(ctx), []record.Batch{{Run: r.id, Next: events, Events: []record.Event{taken}}}); err != nil {
-		return err
-	}
-	r.log.Continue(r.id, events+1)
-	r.observe(taken)
-	r.recall()
-	return nil
-}
-
-// awaitPlace takes a child that is queued, or that another process began.
-func (r *run) awaitPlace(ctx context.Context) error {
-	if !r.Limited() && r.recorded == nil {
-		return nil
-	}
-	err := r.record()
-	if r.recorded != nil {
-		r.log.Continue(r.id, r.recorded.Events) // for its end, if it is cancelled while it waits
-	}
-	r.host.waiters.add(r.family, 1)
-	defer r.host.waiters.add(r.family, -1)
-	for pause, since := time.Millisecond, time.Now(); err == nil; pause = min(2*pause, pollInterval) {
-		if err = r.take(ctx, false); !errors.Is(err, record.ErrBusy) {
-			break
-		}
-		if time.Since(since) > stallTime {
-			r.host.giveWayIfStalled(ctx, r.start.Pipeline)
-			since = time.Now()
-		}
-		if err = activity.Sleep(ctx, pause); err != nil {
-			return err
-		}
-	}
-	if err != nil {
-		r.release(err)
-	}
-	return err
 }
 
 // WatchCancelRequests cancels the runs that are asked to, until ctx ends. It tells
