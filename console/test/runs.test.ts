@@ -41,6 +41,8 @@ const factory = factoryOf({
   },
   Loop: {
     activities: [
+      script("Handled", "SELECT missing"),
+      { ...wait("Handler", 0), ...after("Handled", "Failed") },
       forEach("Each", "@createArray('1', 'nonsense', '3')", [
         { ...script("Read", "SELECT @{item()} AS n"), policy: { retry: 1, retryIntervalInSeconds: 0 } },
       ]),

@@ -18,7 +18,7 @@ import {
   Values,
 } from "../ui/index.ts";
 import type { AttemptProps } from "./AttemptPanel.tsx";
-import { elapsed, firstFailure, type Attempt } from "./attempts.ts";
+import { elapsed, mainFailure, type Attempt } from "./attempts.ts";
 import { AttemptStatus } from "./AttemptStatus.tsx";
 
 type AttemptRecord = Schemas["AttemptRecord"];
@@ -102,7 +102,7 @@ function Effects({ output }: { output: unknown }) {
 function Rounds({ rounds, run, onChoose }: AttemptProps & { rounds: Schemas["Iteration"][] }) {
   function open({ path }: Schemas["Iteration"]) {
     const held = run.attempts.filter((one) => one.path.startsWith(`${path}/`));
-    const attempt = firstFailure(held) ?? held[0];
+    const attempt = mainFailure(held) ?? held[0];
     if (attempt) onChoose(attempt, "");
   }
   return (

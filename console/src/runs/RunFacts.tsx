@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { to } from "../shell/addresses.ts";
 import { Button, CopyButton, Facts, formatDuration, formatTime, Notice, StatusIcon } from "../ui/index.ts";
-import { elapsed, firstFailure, isUnfinished, type Attempt, type Run } from "./attempts.ts";
+import { elapsed, mainFailure, isUnfinished, type Attempt, type Run } from "./attempts.ts";
 import { startedBy } from "./RunsTable.tsx";
 import { useNow } from "./useNow.ts";
 
@@ -9,7 +9,7 @@ import { useNow } from "./useNow.ts";
 export function RunFacts({ run, onChoose }: { run: Run; onChoose: (attempt: Attempt, tab: string) => void }) {
   const live = isUnfinished(run.status);
   const now = useNow(live);
-  const failure = live ? undefined : firstFailure(run.attempts);
+  const failure = live ? undefined : mainFailure(run.attempts, run.message);
   const [rerun] = run.reruns;
   const show = failure && <Button onClick={() => onChoose(failure, "")}>Show the failure</Button>;
 

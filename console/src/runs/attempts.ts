@@ -28,11 +28,12 @@ export function mostTelling(attempts: Attempt[]): Attempt | undefined {
   );
 }
 
-/** The failure that a run's trouble started with. A container ends after the activity that failed in it. */
-export function firstFailure(attempts: Attempt[]): Attempt | undefined {
+/** The innermost failure that a run's message quotes, since an earlier one may have been handled. Else the first. */
+export function mainFailure(attempts: Attempt[], message = ""): Attempt | undefined {
   const failed = lastTries(attempts).filter(({ status }) => hasFailed(status));
   const containers = new Set(failed.map((one) => placeOf(one).container));
-  return failed.find(({ path }) => !containers.has(path));
+  const innermost = failed.filter(({ path }) => !containers.has(path));
+  return innermost.find(({ error }) => error && message.includes(error.message)) ?? innermost[0];
 }
 
 /** For Each[2]/Get, the container is Each and the round is 2. */
