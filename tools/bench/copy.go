@@ -7,8 +7,8 @@ import (
 
 const copyMemory = 128 << 20
 
-func copyWorkloads() []workload {
-	s := orders(1_000_000)
+func copyWorkloads(size scale) []workload {
+	s := orders(size.of(1_000_000))
 	return []workload{
 		s.toCSV().as("W4", 0.9), s.toJSON().as("W4j", 0.5), s.toTable().as("W5", 1.15), s.fromCSV().as("W6", 0.7), s.large(),
 	}
@@ -138,7 +138,7 @@ func (s shape) large() workload {
 		return out.then(in)
 	}
 	return workload{
-		name: "Large", title: "Copy, 10M rows to CSV and back, against ten times 1M", runs: 1, target: 1.3, mostMemory: copyMemory,
+		name: "Large", title: fmt.Sprintf("Copy, %s rows to CSV and back, against ten times %s", count(10*s.rows), count(s.rows)), runs: 1, target: 1.3, mostMemory: copyMemory,
 		setUp: s.fill, reset: emptyCopied,
 		pipelark: func(l *lab) sample { return through(l, 10) },
 		floor:    func(l *lab) sample { return sample{took: 10 * through(l, 1).took} },

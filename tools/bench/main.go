@@ -7,7 +7,7 @@
 // Arguments choose workloads by name, or by a part of it on one side of its
 // slash. Without any, the main set is run; -wide runs the second set.
 //
-//	go run ./tools/bench [-runs N] [-slow] [-wide] [-scale N] [W1 arrays to-csv ...]
+//	go run ./tools/bench [-runs N] [-slow] [-wide] [-scale N] [-binary FILE] [W1 arrays to-csv ...]
 package main
 
 import (
@@ -26,23 +26,26 @@ import (
 	"github.com/pipelark/pipelark/tools/internal/servers"
 )
 
-func workloads() []workload {
-	return slices.Concat(scriptWorkloads(), copyWorkloads(), []workload{checkWorkload()}, serveWorkloads())
+func workloads(size scale) []workload {
+	return slices.Concat(scriptWorkloads(), copyWorkloads(size), []workload{checkWorkload()}, serveWorkloads())
 }
 
 // A choice is what the command line asks for.
 type choice struct {
-	names       []string
-	runs, scale int
-	wide, slow  bool
+	binary     string
+	names      []string
+	runs       int
+	scale      float64
+	wide, slow bool
 }
 
 func main() {
 	var c choice
 	flag.IntVar(&c.runs, "runs", 0, "time each workload this often, in place of its own number")
 	flag.BoolVar(&c.wide, "wide", false, "run the second set: other tables, formats and paths")
-	flag.IntVar(&c.scale, "scale", 1, "make the second set's inputs this many times as large")
+	flag.Float64Var(&c.scale, "scale", 1, "make the tables and folders this many times as large")
 	flag.BoolVar(&c.slow, "slow", false, "also time peers where they take minutes")
+	flag.StringVar(&c.binary, "binary", "", "time this executable, in place of the checkout's")
 	flag.Parse()
 	c.names = flag.Args()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -54,7 +57,7 @@ func main() {
 }
 
 func (c choice) workloads() ([]workload, error) {
-	usual, wide := workloads(), wideWorkloads(max(c.scale, 1))
+	usual, wide := workloads(scale(c.scale)), wideWorkloads(scale(c.scale))
 	switch {
 	case len(c.names) > 0:
 	case c.wide:
@@ -74,6 +77,20 @@ func (c choice) workloads() ([]workload, error) {
 	return chosen, nil
 }
 
+// command returns the executable to time, which it builds in dir unless one was given.
+func (c choice) command(ctx context.Context, dir string) (string, error) {
+	if c.binary != "" {
+		return filepath.Abs(c.binary)
+	}
+	binary := filepath.Join(dir, "pipelark")
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/pipelark")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := build.Run(); err != nil {
+		return "", fmt.Errorf("building, which works only from the top of the checkout: %w", err)
+	}
+	return binary, nil
+}
+
 func benchmark(ctx context.Context, c choice) (err error) {
 	chosen, err := c.workloads()
 	if err != nil {
@@ -89,11 +106,9 @@ func benchmark(ctx context.Context, c choice) (err error) {
 	}
 	defer os.RemoveAll(dir)
 
-	binary := filepath.Join(dir, "pipelark")
-	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/pipelark")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := build.Run(); err != nil {
-		return fmt.Errorf("building, which works only from the top of the checkout: %w", err)
+	binary, err := c.command(ctx, dir)
+	if err != nil {
+		return err
 	}
 	server, err := servers.Postgres(ctx, servers.Options{Tools: tools, Log: os.Stderr, Durable: true})
 	if err != nil {

@@ -16,6 +16,12 @@ type shape struct {
 	ownSpelling bool
 }
 
+// A scale multiplies the usual size of an input.
+type scale float64
+
+// of returns an even number, so that it can be halved.
+func (s scale) of(usual int) int { return 2 * max(int(float64(s)*float64(usual)/2), 1) }
+
 func orders(rows int) shape {
 	return shape{name: "orders", title: count(rows) + " rows", rows: rows, columns: `
 		n::bigint AS id, (n::bigint * 7919 % 100000)::int AS customer, (n % 1000003 / 7.0)::numeric(12,2) AS amount, sqrt(n)::float8 AS score,
@@ -23,7 +29,7 @@ func orders(rows int) shape {
 		timestamptz '2024-01-01 00:00:00Z' + n * interval '1.000001 second' AS placed, md5(n::text)::uuid AS token`}
 }
 
-func otherShapes(scale int) []shape {
+func otherShapes(size scale) []shape {
 	shapes := []shape{
 		{"wide", "300 columns", 20_000, repeated(300, "n + %d", "'v' || n + %d", "(n / 7.0 + %d)::numeric(12,2)", "date '2020-01-01' + n %% 999 + %d"), false},
 		{"sparse", "60 columns, nearly all NULL", 300_000, repeated(60, "CASE n %% 20 WHEN %d %% 20 THEN n END", "CASE n %% 20 WHEN %d %% 20 THEN 'v' || n END"), false},
@@ -38,7 +44,7 @@ func otherShapes(scale int) []shape {
 			('10.0.' || n % 250 || '.1')::inet AS address, decode(md5(n::text), 'hex') AS hash`, true},
 	}
 	for i := range shapes {
-		shapes[i].rows *= scale
+		shapes[i].rows = size.of(shapes[i].rows)
 		shapes[i].title = count(shapes[i].rows) + " rows of " + shapes[i].title
 	}
 	return shapes

@@ -7,17 +7,17 @@ import (
 )
 
 // wideWorkloads have no targets. They show whether an unusual table or path falls far behind its floor.
-func wideWorkloads(scale int) []workload {
+func wideWorkloads(size scale) []workload {
 	var all []workload
-	for _, s := range otherShapes(scale) {
+	for _, s := range otherShapes(size) {
 		all = append(all, s.toCSV().as(s.name+"/to-csv", 0), s.toJSON().as(s.name+"/to-json", 0),
 			s.toTable().as(s.name+"/to-table", 0), s.fromCSV().as(s.name+"/from-csv", 0))
 	}
-	s := orders(300_000 * scale)
+	s := orders(size.of(300_000))
 	all = slices.Concat(all, []workload{
 		s.toFile("Parquet, against CSV", "Parquet").as("parquet/write", 0), s.fromFile("Parquet", "Parquet").as("parquet/read", 0),
 		s.fromFile("JSON lines", "Json").as("json/read", 0), s.upsert(), s.throughSQLite(),
-		s.printed("csv"), s.printed("jsonl"), lookup(100_000 * scale), smallFiles(10_000 * scale),
+		s.printed("csv"), s.printed("jsonl"), lookup(size.of(100_000)), smallFiles(size.of(10_000)),
 	}, distantWorkloads())
 	for i := range all {
 		all[i].runs, all[i].rival = 3, rival{}
