@@ -14,8 +14,9 @@ export const block = (page: Page, number: number) => page.getByRole("region", { 
 export const tab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
 export const read = (server: Server, file: string) => readFile(path.join(server.folder, file), "utf8");
 
+/** By keyboard, which reaches an activity that the canvas has out of view. */
 export const choose = (page: Page, activity: string) =>
-  page.getByRole("button", { name: new RegExp(`^${activity},`) }).click();
+  page.getByRole("button", { name: new RegExp(`^${activity},`) }).press("Enter");
 
 export async function typeSql(scope: Scope, sql: string) {
   const editor = scope.getByRole("textbox", { name: /^SQL/ });

@@ -60,7 +60,7 @@ type Mapping struct {
 
 // The linked service that stands in Azure for each kind of URL.
 var linkedServiceTypes = [][2]string{
-	{"postgres", "AzurePostgreSql"}, {"postgresql", "AzurePostgreSql"}, {"sqlite", "AzurePostgreSql"},
+	{"postgres", "AzurePostgreSql"}, {"postgresql", "AzurePostgreSql"}, {"sqlite", "Odbc"},
 	{"sqlserver", "SqlServer"}, {"mysql", "MySql"}, {"mariadb", "MariaDB"}, {"oracle", "Oracle"}, {"snowflake", "SnowflakeV2"},
 	{"file", "AzureBlobStorage"}, {"azblob", "AzureBlobStorage"},
 }

@@ -67,15 +67,15 @@ func TestASaveFollowsLinksAndKeepsTheMode(t *testing.T) {
 		t.Skip("links need a privilege, and there are no modes")
 	}
 	f, p := newLoad(t)
-	real := filepath.Join(t.TempDir(), "real.json")
-	must(0, os.Rename(f.path(loadFile), real))
-	must(0, os.Symlink(real, f.path(loadFile)))
-	must(0, os.Chmod(real, 0o660))
+	target := filepath.Join(t.TempDir(), "real.json")
+	must(0, os.Rename(f.path(loadFile), target))
+	must(0, os.Symlink(target, f.path(loadFile)))
+	must(0, os.Chmod(target, 0o660))
 	p = must(f.SavePipeline("Load", p.Version, edited(p, "SELECT 1", "SELECT 2")))
-	if must(os.Readlink(f.path(loadFile))) != real || must(os.Stat(real)).Mode() != 0o660 || len(must(os.ReadDir(filepath.Dir(real)))) != 1 {
+	if must(os.Readlink(f.path(loadFile))) != target || must(os.Stat(target)).Mode() != 0o660 || len(must(os.ReadDir(filepath.Dir(target)))) != 1 {
 		t.Error("the link or the mode is gone, or a file is left over")
 	}
-	must(0, os.Chmod(real, 0o444))
+	must(0, os.Chmod(target, 0o444))
 	_, err := f.SavePipeline("Load", p.Version, edited(p, "SELECT 2", "SELECT 3"))
 	wantRefusal(t, err, NotEditable, "read-only")
 	f.wantFile(loadFile, strings.Replace(loadText, "SELECT 1", "SELECT 2", 1))

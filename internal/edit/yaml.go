@@ -32,6 +32,9 @@ func setYAML(f *diag.File, at path, v value.Value) (string, error) {
 	if equal(before.Value, want) {
 		return f.Text, nil
 	}
+	if strings.Contains(f.Text, "\r") && !strings.Contains(f.Text, "\n") {
+		return "", refuse(NotEditable, "the lines of %s end in a lone carriage return; save it with LF or CRLF", f.Name)
+	}
 	// The last line gets an end for the time being, so that no splice is a special case.
 	text, ending := f.Text, ""
 	if text != "" && !strings.HasSuffix(text, "\n") {
@@ -126,7 +129,8 @@ func (d document) set(key, n *yaml.Node, at path, v value.Value) string {
 }
 
 func (d document) splice(start, end int, text string) string {
-	return d.text[:start] + strings.ReplaceAll(text, "\n", newline(d.text)) + d.text[end:]
+	line := d.text[d.lineStart(min(end, max(len(d.text)-1, 0))):] // a file may mix its line ends
+	return d.text[:start] + strings.ReplaceAll(text, "\n", newline(line)) + d.text[end:]
 }
 
 func (d document) addToEmpty(v value.Value) string {

@@ -19,6 +19,7 @@ func TestSetYAML(t *testing.T) {
 		{"only comments, and no last line end", "# c", "a", `"x"`, "# c\na: x"},
 		{"a section that is empty", "a:  # c\n  # b: none\nz: 1\n", "a/b", `"x"`, "a:  # c\n  b: x\n  # b: none\nz: 1\n"},
 		{"the file's indentation and line ends", "a:\r\n    b: 1\r\n", "c/d", `"x"`, "a:\r\n    b: 1\r\nc:\r\n    d: x\r\n"},
+		{"mixed line ends", "a: 1\r\nb: 2\n", "c", `3`, "a: 1\r\nb: 2\nc: 3\n"},
 		{"a key in another case", "A: 1\n", "a", `"x"`, "A: x\n"},
 		{"the memory URL", "a:\n  b: sqlite::memory:\n", "a/c", `"sqlite::memory:"`, "a:\n  b: sqlite::memory:\n  c: \"sqlite::memory:\"\n"},
 		{"lines become a block", "a: x # c\nz: 1\n", "a", `"1;\n\n2;"`, "a: |- # c\n  1;\n\n  2;\nz: 1\n"},

@@ -110,7 +110,9 @@ function OtherActivity({ activity }: { activity: Placed }) {
   const lists = listsIn(properties, activity).filter((list) => !isMask(get(properties, ...list.path)));
   return (
     <div className="padded stack settings">
-      <p className="muted">A {activity.type} activity is edited in its file. Saving leaves its settings as they are.</p>
+      <p className="muted">
+        This {activity.type} activity is edited in its file. Saving leaves its settings as they are.
+      </p>
       {lists.length > 0 && (
         <div className="row wrap">
           {lists.map(({ label, path }) => (

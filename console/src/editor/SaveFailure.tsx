@@ -11,7 +11,8 @@ interface SaveFailureProps {
 
 /** Says why a draft is not saved, and offers the ways on. */
 export function SaveFailure({ error, name, properties, onSave, onReload }: SaveFailureProps) {
-  const copy = () => download(`${name}.json`, JSON.stringify({ name, properties }, null, "\t"), "application/json");
+  const copy = () =>
+    download(`${name}.draft.json`, JSON.stringify({ name, properties }, null, "\t"), "application/json");
   const actions = (
     <div className="row wrap">
       <Button onClick={copy}>Download mine</Button>

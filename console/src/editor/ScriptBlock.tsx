@@ -49,8 +49,9 @@ export function ScriptBlock({ path, dialect, alone }: { path: Path; dialect?: st
           onChange={(text) => sql.type((old) => withContent(old, text))}
         />
       )}
+      <Findings list={sql.findings} />
       <ScriptParameters block={path} />
-      <Findings list={block.findings} />
+      <Findings list={block.findings.filter((finding) => !sql.findings.includes(finding))} />
     </section>
   );
 }

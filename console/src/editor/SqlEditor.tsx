@@ -3,15 +3,7 @@ import { MSSQL, MySQL, PLSQL, PostgreSQL, SQLite, StandardSQL } from "@codemirro
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { Compartment, Transaction } from "@codemirror/state";
-import {
-  Decoration,
-  EditorView,
-  keymap,
-  lineNumbers,
-  MatchDecorator,
-  ViewPlugin,
-  type ViewUpdate,
-} from "@codemirror/view";
+import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef, type Ref } from "react";
 import type { Finding } from "./context.ts";
@@ -44,19 +36,11 @@ const colours = HighlightStyle.define([
   { tag: tags.comment, color: "var(--syntax-comment)" },
 ]);
 
-const parameters = new MatchDecorator({
-  regexp: /@\{[^}]*\}|[@$]\w+/g,
-  decoration: Decoration.mark({ class: "sql-parameter" }),
+const parameter = Decoration.mark({ class: "sql-parameter" });
+const markParameters = EditorView.decorations.compute(["doc"], ({ doc }) => {
+  const found = doc.toString().matchAll(/@\{[^{}]*\}|[@$]\w+/g);
+  return Decoration.set(Array.from(found, (match) => parameter.range(match.index, match.index + match[0].length)));
 });
-const markParameters = ViewPlugin.define(
-  (view) => ({
-    marks: parameters.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = parameters.updateDeco(update, this.marks);
-    },
-  }),
-  { decorations: (plugin) => plugin.marks },
-);
 
 // Chromium would carry the selection's colour over in a style attribute, which the page's policy forbids.
 const typeOverSelection = EditorView.domEventHandlers({
@@ -145,7 +129,9 @@ export function SqlEditor({ label, text, dialect = "", findings, checked, onChan
 
 function underline({ span, severity, message }: Finding, text: string) {
   if (!span) return [];
-  const word = span.to > span.from ? 0 : (/^\S+/.exec(text.slice(span.from))?.[0].length ?? 0);
+  // Some databases tell only the line, and others only where the fault starts.
+  const extent = span.from === 0 || text[span.from - 1] === "\n" ? /^.*/ : /^\S*/;
+  const rest = span.to > span.from ? 0 : (extent.exec(text.slice(span.from))?.[0].length ?? 0);
   const offset = (units: number) => withLineFeeds(text.slice(0, units)).length;
-  return { severity, message, from: offset(span.from), to: offset(span.to + word) };
+  return { severity, message, from: offset(span.from), to: offset(span.to + rest) };
 }

@@ -25,15 +25,18 @@ export function useFindings<Subject>(
     gcTime: 0,
   });
   const online = useMutation({
-    mutationFn: async (_key: typeof key) => ({ subject, ...(await check(subject, true)) }),
+    mutationFn: async (about: { key: typeof key; subject: Subject }) => ({
+      ...about,
+      ...(await check(about.subject, true)),
+    }),
   });
-  const asked = online.variables === key;
+  const asked = online.variables?.key === key;
   const validated = asked ? online.data : undefined;
   return {
     verdict: validated ?? offline.data,
     validated,
     error: (asked ? online.error : null) ?? offline.error,
     validating: online.isPending,
-    validate: () => online.mutate(key),
+    validate: () => online.mutate({ key, subject }),
   };
 }
