@@ -82,13 +82,14 @@ func (c choice) command(ctx context.Context, dir string) (string, error) {
 	if c.binary != "" {
 		return filepath.Abs(c.binary)
 	}
-	binary := filepath.Join(dir, "pipelark")
-	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/pipelark")
+	built, installed := filepath.Join(dir, "built"), filepath.Join(dir, "installed")
+	build := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(built, "pipelark"), "./cmd/pipelark")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return "", fmt.Errorf("building, which works only from the top of the checkout: %w", err)
 	}
-	return binary, nil
+	// Linux may count most of a file that the linker has just written as the process's memory.
+	return filepath.Join(installed, "pipelark"), os.CopyFS(installed, os.DirFS(built))
 }
 
 func benchmark(ctx context.Context, c choice) (err error) {
