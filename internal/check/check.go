@@ -49,6 +49,7 @@ type Pipeline struct {
 	Name, File  string
 	Unsupported []string // what Pipelark cannot run among its own activities
 	Needs       []Need   // none if it runs as it is
+	OnlyServed  bool     // it reaches a WebHook, and the engine is not a service's
 
 	compiled *plan.Pipeline
 	findings diag.List
@@ -139,7 +140,13 @@ func (c *checker) pipeline(compiled *plan.Pipeline) *Pipeline {
 	if compiled.Slicing != nil { // a backfill gives all of its parameters
 		request.Arguments = jsontree.Of(value.Pending("the slice"))
 	}
-	p.addNeeds(c.beforeRun(request))
+	obstacles := c.beforeRun(c.engine, request)
+	if p.OnlyServed = slices.ContainsFunc(obstacles, needsServer); p.OnlyServed {
+		served := *c.engine
+		served.Served = true
+		obstacles = c.beforeRun(&served, request)
+	}
+	p.addNeeds(obstacles)
 	return p
 }
 
@@ -147,11 +154,11 @@ func (c *checker) pipeline(compiled *plan.Pipeline) *Pipeline {
 // SQL is left to its database, which has the last word and is about to read it.
 func BeforeRun(engine *run.Engine, request run.Request) diag.List {
 	c := &checker{engine: engine}
-	return slices.Concat(unknownRules(engine.Config), c.beforeRun(request), c.enabled(engine.UnusedSettings()))
+	return slices.Concat(unknownRules(engine.Config), c.beforeRun(engine, request), c.enabled(engine.UnusedSettings()))
 }
 
-func (c *checker) beforeRun(request run.Request) diag.List {
-	rehearsal := c.engine.Rehearse(request, false)
+func (c *checker) beforeRun(engine *run.Engine, request run.Request) diag.List {
+	rehearsal := engine.Rehearse(request, false)
 	problems := rehearsal.Problems
 	for _, p := range rehearsal.Reached {
 		for _, d := range c.enabled(c.sharedRules(p)) {

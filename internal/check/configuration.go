@@ -123,7 +123,9 @@ func entryFor(d *diag.Diagnostic, connections *connect.Map) entry {
 	case config.PipelinesKey:
 		e.off, e.note = true, "a guess, for "+d.In
 	case "stubs":
-		if !strings.HasPrefix(e.Name, config.TypePrefix) {
+		if needsServer(d) { // the stub would also answer under serve, in place of whoever must approve
+			e.off, e.note = true, "a WebHook, which needs none under 'pipelark serve'"
+		} else if !strings.HasPrefix(e.Name, config.TypePrefix) {
 			e.note = unsupportedName(d)
 		}
 	}

@@ -34,10 +34,13 @@ func (r *Report) Text() string {
 	}
 	row("Pipeline", "Ready", "Needs")
 	for _, p := range r.Pipelines {
-		if len(p.Needs) == 0 {
-			row(p.Name, "yes", "")
-		} else {
+		switch {
+		case len(p.Needs) > 0:
 			row(p.Name, "no", describe(p.Needs))
+		case p.OnlyServed:
+			row(p.Name, "yes", "'pipelark serve', for a WebHook")
+		default:
+			row(p.Name, "yes", "")
 		}
 	}
 	return b.String() + "\n" + r.summary()
@@ -53,8 +56,12 @@ func describe(needs []Need) string {
 		names[need.Kind] = append(names[need.Kind], need.Name)
 	}
 	for _, kind := range kinds {
-		phrase := kind + " " + strings.Join(names[kind][:min(len(names[kind]), mostNamed)], ", ")
-		if more := len(names[kind]) - mostNamed; more > 0 {
+		most := mostNamed
+		if strings.HasSuffix(kind, "since") { // each is a whole sentence
+			most = 1
+		}
+		phrase := kind + " " + strings.Join(names[kind][:min(len(names[kind]), most)], ", ")
+		if more := len(names[kind]) - most; more > 0 {
 			phrase += fmt.Sprintf(" and %d more", more)
 		}
 		phrases = append(phrases, phrase)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +28,14 @@ var needsBySection = map[string]string{
 	config.PipelinesKey: "the pipeline with id", config.IdentityKey: "identity",
 }
 
+// NeedsConfiguration reports whether a pipeline lacks something that [Configuration] writes.
+func (r *Report) NeedsConfiguration() bool {
+	written := append(slices.Collect(maps.Values(needsBySection)), needStub)
+	return slices.ContainsFunc(r.Pipelines, func(p *Pipeline) bool {
+		return slices.ContainsFunc(p.Needs, func(need Need) bool { return slices.Contains(written, need.Kind) })
+	})
+}
+
 // needOf returns the zero Need for a mistake.
 func needOf(d *diag.Diagnostic) Need {
 	switch d.Code {
@@ -46,6 +55,11 @@ func needOf(d *diag.Diagnostic) Need {
 		}
 	}
 	return Need{needsBySection[d.Fix.Section], d.Fix.Name}
+}
+
+// needsServer reports whether a service could run what was refused.
+func needsServer(d *diag.Diagnostic) bool {
+	return d.Code == activity.CodeUnsupported && strings.Contains(d.Message, "outside 'pipelark serve'")
 }
 
 func quoted(message string) string {

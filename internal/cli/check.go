@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pipelark/pipelark/internal/check"
+	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/diag"
 )
 
@@ -21,7 +23,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check [PATH]",
 		Short: "Find mistakes, and see what each pipeline needs to run",
 		Long: `Find the mistakes in a factory without running or contacting anything, and see what
-each pipeline needs before it can run. It takes no configuration.
+each pipeline needs before it can run. It works without a pipelark.yaml.
 
 An error is something that Azure would reject or that is certain to fail, and makes the
 exit status 1. A connection that is not mapped, or an activity that Pipelark cannot
@@ -37,14 +39,20 @@ run, is no error.`,
 			if !slices.Contains([]string{"text", "json", "sarif", "github"}, format) {
 				return fmt.Errorf("--format must be text, json, sarif or github, not '%s'", format)
 			}
-			report, err := checkFactory(cmd.Context(), &factory, append(args, ".")[0], options)
+			report, configured, err := checkFactory(cmd.Context(), &factory, pathOf(args), options)
 			if err != nil {
 				return err
 			}
-			if err := printReport(report, format); err != nil || report.Diagnostics.Err() == nil {
+			if err := printReport(report, format); err != nil {
 				return err
 			}
-			return errReported
+			if format == "text" && !configured && report.NeedsConfiguration() {
+				fmt.Fprintln(os.Stderr, "To write these needs into a "+config.FileName+": pipelark init", pathOf(args))
+			}
+			if report.Diagnostics.Err() != nil {
+				return errReported
+			}
+			return nil
 		},
 	}
 	factory.register(cmd.Flags())
@@ -54,18 +62,19 @@ run, is no error.`,
 	return cmd
 }
 
-func checkFactory(ctx context.Context, factory *factoryFlags, path string, options check.Options) (*check.Report, error) {
+func checkFactory(ctx context.Context, factory *factoryFlags, path string, options check.Options) (report *check.Report, configured bool, err error) {
 	w, err := factory.open(path)
 	// A lone file that is not JSON is a finding, as it is inside a factory.
 	if problems := diag.From(err, diag.Pos{}, ""); len(problems) > 0 && problems[0].Code == "invalid-json" {
-		return &check.Report{Diagnostics: problems}, nil
+		return &check.Report{Diagnostics: problems}, false, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer w.Close()
 	options.Pipeline = w.Source.Pipeline
-	return check.Factory(ctx, w.Engine, options)
+	report, err = check.Factory(ctx, w.Engine, options)
+	return report, exists(w.Engine.Config.File), err
 }
 
 func printReport(report *check.Report, format string) error {

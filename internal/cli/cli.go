@@ -119,5 +119,6 @@ Exit status: 0 success, 1 it failed, 2 it could not start and nothing ran, 130 i
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(runCommand(), checkCommand(), initCommand(), sqlCommand(), evalCommand(), testCommand(), runsCommand(), rerunCommand(), cancelCommand(), triggersCommand(), backfillCommand(), serveCommand(), workerCommand())
+	clarifyUsage(root)
 	return root
 }

@@ -15,7 +15,9 @@ import (
 
 	"github.com/pipelark/pipelark/internal/check"
 	"github.com/pipelark/pipelark/internal/config"
+	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/load"
+	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/workspace"
 )
@@ -81,6 +83,9 @@ func writeConfiguration(origin record.Origin) error {
 		return err
 	}
 	defer w.Close()
+	if err := noneReadable(w.Factory.Pipelines); err != nil {
+		return err
+	}
 	text := check.Configuration(w.Engine)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -90,4 +95,17 @@ func writeConfiguration(origin record.Origin) error {
 		return errors.Join(fmt.Errorf("cannot write %s; check the disk", path), os.Remove(path))
 	}
 	return printText(fmt.Sprintf("Wrote %s. Point its connections at your databases, and then: pipelark check %s\n", path, origin.Path))
+}
+
+// noneReadable says why, if no pipeline can be read. The file would list no needs,
+// and a later init would not replace it.
+func noneReadable(pipelines model.Resources) error {
+	var problems diag.List
+	for _, p := range pipelines {
+		if p.Problems.Err() == nil {
+			return nil
+		}
+		problems = append(problems, p.Problems...)
+	}
+	return problems.Unique().Err()
 }

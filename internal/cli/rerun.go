@@ -15,6 +15,7 @@ import (
 	"github.com/pipelark/pipelark/internal/connect"
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/record"
+	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/value"
 	"github.com/pipelark/pipelark/internal/view"
 	"github.com/pipelark/pipelark/internal/workspace"
@@ -84,6 +85,8 @@ func (o *rerunOptions) rerun(ctx context.Context, h *history, id string) error {
 	request, err := w.Rerun(earlier, options)
 	if _, ok := errors.AsType[workspace.MissingSecrets](err); ok {
 		return fmt.Errorf("%w with -p or --params", err)
+	} else if errors.Is(err, run.ErrNoFailure) {
+		return fmt.Errorf("%w, with --all or --from ACTIVITY", err)
 	} else if err != nil {
 		return err
 	}

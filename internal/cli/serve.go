@@ -50,7 +50,7 @@ printed in the link. The token in ` + readTokenVariable + ` can only look.`,
 	o.listenFlags.register(flags, "127.0.0.1:8080", "take calls at this `address`")
 	flags.StringVar(&o.url, "url", "", "the `URL` at which others reach this server, for WebHook callbacks (default: from --listen)")
 	flags.StringVar(&o.keep, "keep", "", "prune runs that are older than this `age`, such as 45d (default: keep all)")
-	flags.BoolVar(&o.startTriggers, "start-triggers", false, "start the triggers and output schedules")
+	flags.BoolVar(&o.startTriggers, "start-triggers", false, "start the triggers and output schedules that have never been stopped")
 	flags.BoolVar(&o.allowEdit, "allow-edit", false, "let the console change the factory's files (default: only on a loopback address)")
 	cmd.PreRun = func(*cobra.Command, []string) { o.editDecided = flags.Changed("allow-edit") }
 	return cmd

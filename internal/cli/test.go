@@ -57,7 +57,8 @@ or SQL Server server to create it on. The clock is fixed, and waits take no time
 	flags.StringVar(&o.junit, "junit", "", "write the results to this `file` as JUnit XML")
 	flags.StringVar(&o.pattern, "run", "", "run only the cases whose 'file: name' matches this regular `expression`")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
-	flags.IntVar(&o.atOnce, "parallel", 2*runtime.NumCPU(), "run this many cases at once")
+	flags.IntVar(&o.atOnce, "parallel", 2*runtime.NumCPU(), "run this many cases at once (default: twice the number of cores)")
+	flags.Lookup("parallel").DefValue = "0" // so that the help is the same on every machine
 	return cmd
 }
 
@@ -86,7 +87,7 @@ func (o *testOptions) read(path string) (*pipetest.Suite, []*pipetest.Case, erro
 	cases = slices.DeleteFunc(cases, func(c *pipetest.Case) bool { return !pattern.MatchString(c.File + ": " + c.Name) })
 	switch {
 	case len(files) == 0:
-		return nil, nil, fmt.Errorf("%s has no *%s file", w.Dir, pipetest.Suffix)
+		return nil, nil, fmt.Errorf("%s has no *%s file; the shortest has the lines 'pipeline: NAME' and 'expect: { status: Succeeded }'", w.Dir, pipetest.Suffix)
 	case problems.Err() == nil && len(cases) == 0:
 		return nil, nil, fmt.Errorf("no case matches '%s'", o.pattern)
 	}

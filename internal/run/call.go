@@ -246,7 +246,7 @@ func (c *call) warnOfNewArguments(earlier *record.Run) {
 	today, _ := c.target.Parameters.Bind(c.arguments)
 	for name, v := range today.Redacted().Members() {
 		if was, found := before.Lookup(name); found && was.JSON() != v.JSON() {
-			c.Warn(fmt.Sprintf("'%s' now passes another value for '%s', but what succeeded in %s with the earlier value is kept; to start it over, rerun with --from '%s'",
+			c.Warn(fmt.Sprintf("'%s' now passes another value for '%s', but what succeeded in %s with the earlier value is kept; to start it over, rerun from '%s'",
 				c.step.Name, name, c.target.Name, c.step.Name))
 		}
 	}

@@ -84,4 +84,4 @@ func (a *attempt) previewCondition() string {
 	return strings.Join(strings.Fields(written.Get("value").Or(written).Text()), " ")
 }
 
-var errSecretNotKept = errors.New("it needs a secret of the earlier run, which history does not keep; rerun with --all")
+var errSecretNotKept = errors.New("it needs a secret of the earlier run, which history does not keep; rerun all of it")

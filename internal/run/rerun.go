@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ type Rerun struct {
 	again     map[*plan.Step]bool // it runs for the sake of its secret output
 }
 
+// ErrNoFailure refuses to rerun from its failures a run that succeeded.
+var ErrNoFailure = errors.New("succeeded, so there is no failure to start from; rerun all of it, or from an activity")
+
 // NewRerun plans a rerun of an earlier run with today's pipeline: of all of it,
 // from a named activity, or else from its failures.
 func NewRerun(pipeline *plan.Pipeline, earlier *record.Run, from string, all bool) (*Rerun, error) {
@@ -42,7 +46,7 @@ func NewRerun(pipeline *plan.Pipeline, earlier *record.Run, from string, all boo
 				WithHint(diag.Suggest(from, pipeline.StepNames()))
 		}
 	case earlier.Status == record.Succeeded && !all:
-		return nil, fmt.Errorf("run %s succeeded, so there is no failure to start from; use --all or --from ACTIVITY", earlier.ID)
+		return nil, fmt.Errorf("run %s %w", earlier.ID, ErrNoFailure)
 	}
 	r := newRerun(pipeline, earlier, start, all)
 	if start != nil && !r.canStartAt(start) {

@@ -75,7 +75,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 		{"POST /api/runs/" + unknown + "/cancel", ``, 404, "no such run"},
 		{"POST /api/runs/" + done + "/cancel", ``, 400, ""},
 		{"POST /api/runs/" + unknown + "/rerun", ``, 404, "no such run"},
-		{"POST /api/runs/" + done + "/rerun", ``, 400, "no failure to start from"},
+		{"POST /api/runs/" + done + "/rerun", ``, 400, "no failure to start from; rerun all of it, or from an activity"},
 		{"POST /api/runs/" + done + "/rerun", `{"from": "Nothing"}`, 400, "no activity named"},
 		{"POST /api/runs/" + done + "/rerun", `{"from": "Keep", "all": true}`, 400, "either"},
 		{"POST /api/runs/" + done + "/rerun", `{"all": true, "parameters": {"n": 5}}`, 400, "keeps the earlier run's parameters"},

@@ -26,7 +26,7 @@ type hook struct {
 func HookKind(env *activity.Env) activity.Task {
 	settings := env.Settings
 	if env.Callback == nil {
-		env.Unsupported(env.Definition.Get("type"), "a WebHook outside 'pipelark serve', which takes its callback")
+		env.Unsupported(env.Definition.Get("type"), "a WebHook outside 'pipelark serve', since only a server can take its callback")
 		return nil
 	}
 	endpoint := httpcall.At(env, settings.Get("url"), httpcall.Options{Code: codeWebFailed, Timeout: webTimeout})
