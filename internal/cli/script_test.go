@@ -51,12 +51,18 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"nowhere":    nowhere,
 	"holds":      holds,
 	"example": func(ts *testscript.TestScript, _ bool, args []string) {
-		ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join(ts.Getenv("EXAMPLES"), args[0]))))
-		left, _ := filepath.Glob(filepath.Join(ts.MkAbs(args[0]), "*.db*"))
-		for _, path := range append(left, filepath.Join(ts.MkAbs(args[0]), ".pipelark")) {
-			ts.Check(os.RemoveAll(path)) // from trying the example by hand
-		}
+		ts.Check(copyFreshExample(filepath.Join(ts.Getenv("EXAMPLES"), args[0]), ts.MkAbs(args[0])))
 	},
+}
+
+// copyFreshExample leaves out what trying the example by hand has left.
+func copyFreshExample(from, to string) error {
+	err := os.CopyFS(to, os.DirFS(from))
+	left, _ := filepath.Glob(filepath.Join(to, "*.db*"))
+	for _, path := range append(left, filepath.Join(to, ".pipelark")) {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return err
 }
 
 type testKey struct{}

@@ -28,7 +28,8 @@ const (
 	InvokePipeline  = "InvokePipeline"
 )
 
-var controlTypes = []string{ForEach, IfCondition, Switch, Until, Filter, Wait, Fail, SetVariable, AppendVariable, ExecutePipeline, InvokePipeline}
+// ControlTypes lists them.
+var ControlTypes = []string{ForEach, IfCondition, Switch, Until, Filter, Wait, Fail, SetVariable, AppendVariable, ExecutePipeline, InvokePipeline}
 
 // ReturnValue is the system variable through which a pipeline answers its caller.
 const ReturnValue = "pipelineReturnValue"
@@ -135,8 +136,8 @@ func foldName(name string) string { return strings.ToLower(name) }
 
 func (c *compiler) step(n jsontree.Node, g *Graph, container *Step) *Step {
 	step := &Step{Name: n.Get("name").Text(), Type: n.Get("type").Text(), Node: n, Container: container, graph: g}
-	if i := value.IndexFold(controlTypes, step.Type); i >= 0 {
-		step.Type = controlTypes[i]
+	if i := value.IndexFold(ControlTypes, step.Type); i >= 0 {
+		step.Type = ControlTypes[i]
 	}
 	if output := c.pipeline.Output; output != nil {
 		step.Role = output.Roles[step.Name]
