@@ -14,6 +14,15 @@ const blockSize = 256 << 10
 // inBlocks reads ahead, since each small read of a remote file would be a request.
 func inBlocks(in io.Reader) io.Reader { return bufio.NewReaderSize(in, blockSize) }
 
+// blockFor spares a small file most of a block, which thousands of them would
+// take longer to clear than to read. There is room for its text in UTF-8, and to see its end.
+func blockFor(in io.Reader) int {
+	if file, ok := in.(interface{ Size() int64 }); ok && file.Size() > 0 {
+		return int(min(4*file.Size()+4, blockSize))
+	}
+	return blockSize
+}
+
 // withRandomAccess lends use the whole of in, from a temporary file if in is only a stream.
 func withRandomAccess(in io.Reader, use func(*io.SectionReader) error) error {
 	if file, ok := in.(interface {

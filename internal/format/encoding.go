@@ -61,7 +61,7 @@ func (s settings) charset() charset {
 // decode returns in as UTF-8, without a byte-order mark, which outranks the
 // stated encoding. If replaces, each byte that did not decode becomes U+FFFD.
 func (c charset) decode(in io.Reader) (text io.Reader, replaces bool, _ error) {
-	buffered := bufio.NewReaderSize(in, blockSize/4)
+	buffered := bufio.NewReaderSize(in, blockFor(in)/4)
 	head, err := buffered.Peek(buffered.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err

@@ -96,7 +96,7 @@ func (e excelSource) read(in io.Reader, to table.Receiver, at *Cursor) error {
 func (e excelSource) measure(sheet *sheet) (area, error) {
 	used, titles := e.area, 0
 	inTitle := e.header && e.area == area{}
-	err := sheet.eachRow(e.area, func(row int, cells []sheetCell) error {
+	err := sheet.preview(e.area, func(row int, cells []sheetCell) error {
 		first, last := cells[0].column, cells[len(cells)-1].column
 		if inTitle && titles > 0 && len(cells) > 1 {
 			return fmt.Errorf("row %d: the rows above it look like a title; set the dataset's range to %q", row, reference(first, row))

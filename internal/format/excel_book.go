@@ -140,6 +140,7 @@ func (b workbook) scan(part string, use func(*xmlScanner) error) error {
 type xmlScanner struct {
 	decoder *xml.Decoder
 	budget  io.LimitedReader
+	depth   int // the decoder keeps each open element
 }
 
 // each calls visit at the start of every element, and reads to the part's checksum.
@@ -152,10 +153,16 @@ func (x *xmlScanner) each(visit func(xml.StartElement) error) error {
 		} else if err != nil {
 			return damagedWorkbook(err)
 		}
-		if start, ok := token.(xml.StartElement); ok {
-			if err := visit(start); err != nil {
+		switch token := token.(type) {
+		case xml.StartElement:
+			if x.depth++; x.depth > value.MaxDepth {
+				return damagedWorkbook(value.ErrTooDeep)
+			}
+			if err := visit(token); err != nil {
 				return err
 			}
+		case xml.EndElement:
+			x.depth--
 		}
 	}
 }
@@ -184,5 +191,6 @@ func (x *xmlScanner) content() (text string, formula bool, _ error) {
 			return "", false, damagedWorkbook(err)
 		}
 	}
+	x.depth--
 	return string(all), formula, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,7 @@ type sheet struct {
 	from1904 bool
 	styles   []numberMeaning
 	shared   []string
+	kept     []sheetRow // by a preview
 }
 
 type sheetCell struct {
@@ -40,8 +42,45 @@ func (s *sheet) loadStrings(x *xmlScanner) error {
 	})
 }
 
+// keptBytes bounds the rows that a sheet remembers.
+const keptBytes = 24 << 20
+
+type sheetRow struct {
+	number int
+	cells  []sheetCell
+}
+
+// preview is eachRow for a first pass. The next pass, which must want the same
+// cells, is spared reading the XML again unless they are too many to remember.
+func (s *sheet) preview(within area, visit func(row int, cells []sheetCell) error) error {
+	const header = 24
+	var kept []sheetRow
+	size := 0
+	err := s.eachRow(within, func(row int, cells []sheetCell) error {
+		for _, cell := range cells {
+			size += header + len(cell.text)
+		}
+		if size += header; size > keptBytes {
+			kept = nil
+		} else {
+			kept = append(kept, sheetRow{row, slices.Clone(cells)})
+		}
+		return visit(row, cells)
+	})
+	s.kept = kept
+	return err
+}
+
 // eachRow gives the filled cells, left to right, of each row that has any within an area.
 func (s *sheet) eachRow(within area, visit func(row int, cells []sheetCell) error) error {
+	if s.kept != nil {
+		for _, row := range s.kept {
+			if err := visit(row.number, row.cells); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	r := sheetScanner{sheet: s, within: within, visit: visit}
 	err := s.book.scan(s.part, func(x *xmlScanner) error {
 		return x.each(func(start xml.StartElement) error {

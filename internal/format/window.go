@@ -22,6 +22,7 @@ type window struct {
 	last bool  // text reaches the end of the file
 
 	in        io.Reader
+	block     int // the fewest bytes to ask for
 	charset   charset
 	replaces  bool
 	unchecked int // bytes at the end of text that are part of a character
@@ -29,7 +30,7 @@ type window struct {
 
 func openWindow(in io.Reader, c charset) (window, error) {
 	decoded, replaces, err := c.decode(in)
-	w := window{line: 1, in: decoded, charset: c, replaces: replaces}
+	w := window{line: 1, in: decoded, block: blockFor(in), charset: c, replaces: replaces}
 	if err == nil {
 		err = w.extend()
 	}
@@ -43,7 +44,7 @@ func (w *window) extend() error {
 	if kept >= value.MaxBytes+slack {
 		return errTooLong
 	}
-	block := make([]byte, min(max(blockSize, 2*kept), value.MaxBytes+slack))
+	block := make([]byte, min(max(w.block, 2*kept), value.MaxBytes+slack))
 	size := copy(block, w.text)
 	for size < len(block) && !w.last { // io.ReadFull would hide a stream that was cut short
 		n, err := w.in.Read(block[size:])
