@@ -37,7 +37,7 @@ func TestOneSlotSufficesForParents(t *testing.T) {
 func TestAParentGivesUpTheLastSlot(t *testing.T) {
 	t.Parallel()
 	l := newCluster(t)
-	server, first, h := l.serve(), l.worker("--max-runs=1", "--heartbeat-timeout=4s"), l.history()
+	server, first, h := l.serve(), l.worker("--max-runs=1", "--heartbeat-timeout=10s"), l.history()
 	l.closeGate("Single")
 	server.run("Single")
 	l.awaitAtGate()

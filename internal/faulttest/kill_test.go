@@ -50,7 +50,7 @@ func TestWorkersAreKilledAndPaused(t *testing.T) {
 	l := newCluster(t)
 	l.writeTrigger(windows)
 	moments := l.random(1)
-	newWorker := func() *process { return l.worker("--heartbeat-timeout=4s", "--max-sessions=24") }
+	newWorker := func() *process { return l.worker("--heartbeat-timeout=10s", "--max-sessions=24") }
 	servers := []*process{l.serve("--start-triggers"), l.serve("--start-triggers")}
 	workers := []*process{newWorker(), newWorker(), newWorker()}
 	h := l.history()

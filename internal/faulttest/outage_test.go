@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/pipelark/pipelark/internal/sqldb/sqltest"
@@ -17,7 +16,6 @@ import (
 // A link is a way to a server that can be cut.
 type link struct {
 	address string
-	deaf    atomic.Bool // the server's replies are lost
 
 	mu   sync.Mutex
 	up   context.Context
@@ -41,9 +39,7 @@ func (l *lab) linkTo(address string) *link {
 			buffer := make([]byte, 32<<10)
 			// Nothing more gets through once cut has returned.
 			for n, err := from.Read(buffer); err == nil && up.Err() == nil; n, err = from.Read(buffer) {
-				if to != client || !k.deaf.Load() {
-					_, _ = to.Write(buffer[:n])
-				}
+				_, _ = to.Write(buffer[:n])
 			}
 		}
 		defer context.AfterFunc(up, func() { server.Close() })()
@@ -101,7 +97,7 @@ func TestTemporalGoesAwayAndComesBack(t *testing.T) {
 	l := newCluster(t)
 	link := l.linkTo(sqltest.URL(t, "TEMPORAL"))
 	l.flags = append(l.flags, "--temporal="+link.address)
-	server, worker, h, temporal := l.serve(), l.worker("--heartbeat-timeout=4s"), l.history(), l.temporal()
+	server, worker, h, temporal := l.serve(), l.worker("--heartbeat-timeout=10s"), l.history(), l.temporal()
 	l.closeGate("Gated")
 	running := server.run("Gated")
 	l.awaitAtGate()

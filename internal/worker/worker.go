@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 	sdk "go.temporal.io/sdk/worker"
@@ -129,9 +130,13 @@ func (w *worker) whileEntrusted(task context.Context) (_ context.Context, done f
 	beating, stopBeating := context.WithCancel(context.WithoutCancel(task))
 	beat := func() {
 		activity.RecordHeartbeat(beating)
+		cause := context.Cause(task)
 		// The workflow cancels only to wake a run, and this one is awake.
-		if cause := context.Cause(task); cause != nil && !temporal.IsCanceledError(cause) {
+		if cause != nil && !temporal.IsCanceledError(cause) {
 			cancel()
+		}
+		if _, givenUp := errors.AsType[*serviceerror.NotFound](cause); givenUp {
+			stopBeating()
 		}
 	}
 	// A worker that was paused may find tasks that have long gone to others, and must not fence those off.
