@@ -59,8 +59,8 @@ export const definitionQuery = (id: string) =>
 /** Asks for a run while its page's code is still loading. */
 export function preloadRun({ params: { id = "" } }: LoaderFunctionArgs) {
   if (getToken() !== null && !queryClient.getQueryState(runQuery(id).queryKey)) {
-    void queryClient.prefetchQuery(runQuery(id));
-    void queryClient.prefetchQuery(definitionQuery(id));
+    // The page shows their errors.
+    void Promise.allSettled([queryClient.query(runQuery(id)), queryClient.query(definitionQuery(id))]);
   }
   return null;
 }
