@@ -40,6 +40,15 @@ func Spend(budget int, v Value, depth int) (left int, err error) {
 	return budget, nil
 }
 
+// Count returns how many values v is made of, itself included.
+func (v Value) Count() int {
+	count := 1
+	for i := range v.Len() {
+		count += v.parts.items[i].Count()
+	}
+	return count
+}
+
 // escapeBytes says about how much longer text gets in JSON.
 func escapeBytes(text string) (n int) {
 	for i := range len(text) {

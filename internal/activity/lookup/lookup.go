@@ -27,6 +27,7 @@ type lookup struct {
 	shape activity.RowShape
 	rows  value.List
 	bytes int
+	items int // rows, cells and what those hold
 
 	unwanted int // rows
 }
@@ -85,10 +86,11 @@ func (l *lookup) Row(cells []table.Cell) error {
 	}
 	row, size := l.object(cells)
 	l.rows.Add(row)
+	l.items += row.Count()
 	switch l.bytes += size; {
 	case l.env.AzureLimits && l.bytes > activity.AzureBytes:
 		return activity.Failf(activity.CodeOutputTooLarge, "The length of execution output is over limit (around 4MB currently)")
-	case l.bytes > value.MaxBytes || l.rows.Len()*(1+row.Len()) > value.MaxItems:
+	case l.bytes > value.MaxBytes || l.items > value.MaxItems:
 		return activity.ErrOutputTooLarge
 	case l.Files != nil && l.hasEnough():
 		return format.ErrStop

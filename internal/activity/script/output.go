@@ -23,7 +23,7 @@ type output struct {
 	affected   int64
 
 	rows, bytes int
-	items       int // rows and their cells
+	items       int // rows, cells and what those hold
 	truncated   bool
 	rowsCut     bool // once a row is dropped, so are all after it
 }
@@ -49,7 +49,7 @@ func (o *output) Row(cells []table.Cell) error {
 		return nil
 	}
 	set.rows.Add(row)
-	o.rows, o.items = o.rows+1, o.items+1+len(cells)
+	o.rows, o.items = o.rows+1, o.items+row.Count()
 	return o.checkSize()
 }
 
