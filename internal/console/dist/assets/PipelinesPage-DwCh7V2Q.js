@@ -1,1 +1,0 @@
-export{t as Component}from"./index-6a4mIwqF.js";
