@@ -32,7 +32,7 @@ type local struct {
 	runs               sync.WaitGroup
 
 	mu    sync.Mutex
-	known map[string]bool
+	known map[string]bool          // by run id: whether it is to be cancelled
 	last  map[string]chan struct{} // by pipeline: closed once its newest limited run has left the queue
 }
 
@@ -47,7 +47,7 @@ func newLocal(s *Service) *local {
 // a sweep might take it up as well.
 func (l *local) add(id string, job *run.Job, accept func() error) error {
 	l.mu.Lock()
-	l.known[id] = true
+	l.known[id] = false
 	l.mu.Unlock()
 	if err := accept(); err != nil {
 		l.forget(id)
@@ -59,8 +59,8 @@ func (l *local) add(id string, job *run.Job, accept func() error) error {
 
 func (l *local) takeUp(ctx context.Context, id string) {
 	l.mu.Lock()
-	known := l.known[id]
-	l.known[id] = true
+	cancelled, known := l.known[id]
+	l.known[id] = cancelled
 	l.mu.Unlock()
 	if !known {
 		job, _ := l.job(ctx, id) // without one, the run's goroutine asks again
@@ -72,6 +72,21 @@ func (l *local) forget(id string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.known, id)
+}
+
+// noteCancel keeps a run that waits here from being carried as it was before the request.
+func (l *local) noteCancel(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, known := l.known[id]; known {
+		l.known[id] = true
+	}
+}
+
+func (l *local) cancelled(id string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.known[id]
 }
 
 func (l *local) start(id string, job *run.Job) {
@@ -101,7 +116,7 @@ func (l *local) carry(id string, job *run.Job, taken func()) {
 	for l.starting.Err() == nil && l.slots.Acquire(l.starting, 1) == nil {
 		ended := l.Ended()
 		var err error
-		if job == nil {
+		if job == nil || l.cancelled(id) {
 			job, err = l.job(l.starting, id)
 		}
 		if err == nil {

@@ -114,6 +114,9 @@ func (s *Service) Cancel(ctx context.Context, id string, recursive bool) error {
 }
 
 func (s *Service) cancelQueued(ctx context.Context, id string) error {
+	if s.local != nil {
+		s.local.noteCancel(id)
+	}
 	defer s.announceEnd()
 	return s.host.CancelQueued(ctx, id)
 }

@@ -209,6 +209,19 @@ func TestTheQueueHasALimit(t *testing.T) {
 	l.start("P")
 }
 
+func TestARunThatWasCancelledInTheQueueTakesNoSlot(t *testing.T) {
+	l := newLab(t)
+	l.pipeline("Asks", "", l.hook)
+	l.pipeline("Long", "", longWait)
+	l.serve(service.Options{MaxRuns: 1})
+	first := l.start("Asks")
+	l.await(first, record.InProgress)
+	l.must(l.Cancel(t.Context(), l.start("Long"), false))
+	l.answer("{}")
+	l.await(first, record.Succeeded)
+	l.await(l.start("Long"), record.InProgress)
+}
+
 func TestParentsLeaveRoomForTheirChildren(t *testing.T) {
 	l := newLab(t)
 	l.pipeline("Parent", "", call("A", "Child", true), call("B", "Child", true), call("C", "Child", false))
