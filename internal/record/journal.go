@@ -39,7 +39,8 @@ type Journal interface {
 
 	// Prune removes the finished runs that started before a time, except the
 	// newest keep of them. Child runs go with their parents, and the latest run
-	// of a window stays until the window has succeeded. It returns how many went.
+	// of a window stays until the window has succeeded. A run also stays with a rerun
+	// of it that has not succeeded. It returns how many went.
 	Prune(ctx context.Context, before time.Time, keep int) (int, error)
 
 	// RequestCancel asks the process that carries a run to cancel it.

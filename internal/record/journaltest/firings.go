@@ -60,6 +60,20 @@ func missedFirings(h *history) {
 	want(h, "once it is taken", p.firing(b), record.Fired{Key: "t", Time: b.Time, Run: "b", Tries: 1, Pipeline: "P", Status: record.Queued})
 }
 
+func activeFirings(h *history) {
+	p := h.open()
+	due := func(n int) record.Firing { return record.Firing{Key: "t", Time: minute(n)} }
+	p.write("ended before", 0, fired(due(0)), ended(4, record.Failed))
+	p.write("ended within", 0, fired(due(1)), ended(5, record.Succeeded))
+	p.write("running", 0, fired(due(2)))
+	must(h, p.Miss(h.Context(), []record.Firing{due(3), due(5), due(7), due(8)}, record.Missed, ""))
+	var minutes []int
+	for _, f := range p.firings(record.FiringFilter{Active: record.Span{From: minute(5), To: minute(7)}}) {
+		minutes = append(minutes, int(f.Time.Sub(minute(0)).Minutes()))
+	}
+	want(h, "active", fmt.Sprint(minutes), "[1 2 5 7]")
+}
+
 func mostRunsOfATrigger(h *history) {
 	p, command := h.open(), h.open()
 	window := func(n int) record.Event { return fired(record.Firing{Key: "t", Time: minute(n), Most: 2}) }

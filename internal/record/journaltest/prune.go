@@ -35,6 +35,27 @@ func pruneSpares(h *history) {
 	want(h, "left", ids(p.list(record.Filter{})), "window")
 }
 
+func pruneSparesWhatARerunGoesOnFrom(h *history) {
+	p, dead, failed := h.open(), h.open(), ended(9, record.Failed)
+	rerun := func(at int, of string) record.Event {
+		return started(at, record.RunStart{GroupID: of[:1], RerunOf: of, Resumes: true})
+	}
+	for _, id := range []string{"a", "b", "c", "d"} {
+		p.write(id, 0, started(0, record.RunStart{GroupID: id}), failed)
+	}
+	p.write("a2", 0, rerun(1, "a"), failed)
+	p.write("a3", 0, rerun(2, "a2"))
+	dead.write("b2", 0, rerun(3, "b"))
+	must(h, dead.Close())
+	p.write("c2", 0, rerun(6, "c"), ended(9, record.Cancelled))
+	p.write("d2", 0, rerun(7, "d"), ended(9, record.Succeeded))
+
+	p.prune(5, 0)
+	want(h, "left", ids(p.list(record.Filter{})), "d2 c2 a3 a2 c a")
+	p.write("a3", 1, failed)
+	want(h, "once all have ended and aged", p.prune(9, 0), 6)
+}
+
 func pruneALongHistory(h *history) {
 	var batches []record.Batch
 	for i := range 2600 {

@@ -44,9 +44,9 @@ func (p *pruning) prune(ctx context.Context, before time.Time, keep int) (err er
 			after = []any{started, key}
 		}
 	}
-	for {
+	for edge := after; ; {
 		var roots []string
-		if roots, after, err = p.nextRoots(ctx, after); err != nil {
+		if roots, after, err = p.nextRoots(ctx, after, edge); err != nil {
 			return err
 		}
 		if len(roots) == 0 {
@@ -59,9 +59,12 @@ func (p *pruning) prune(ctx context.Context, before time.Time, keep int) (err er
 }
 
 // nextRoots lists some top-level runs that are older than a start and key. The latest run of
-// a window that has not succeeded stays, since it tells what may be done again.
-func (p *pruning) nextRoots(ctx context.Context, after []any) (roots []string, last []any, err error) {
+// a window that has not succeeded stays, since it tells what may be done again. So does a run
+// with a rerun that has not succeeded and is going or no older than the edge: it tells what is done.
+func (p *pruning) nextRoots(ctx context.Context, after, edge []any) (roots []string, last []any, err error) {
 	q := p.newQuery(nil)
+	q.where(`NOT EXISTS (SELECT 1 FROM runs AS later WHERE later.group_id = runs.group_id AND later.group_id <> later.id AND later.key > runs.key
+		AND later.status <> 'Succeeded' AND (later.ended IS NULL AND NOT `+q.among("later.owner", p.gone)+` OR (later.started, later.key) >= (%s, %s)))`, edge...)
 	q.require(`parent = ''`)
 	q.require(`NOT EXISTS (SELECT 1 FROM firings WHERE run = id AND ` + unsuccessful + ` AND until > time)`)
 	text := `SELECT id, started, key FROM runs` + p.using("runs_by_parent") + q.page([]string{"started", "key"}, after, false, 10*prunedAtOnce)
