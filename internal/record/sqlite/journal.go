@@ -57,7 +57,7 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 	}
 	dialect := sqljournal.Dialect{
 		Among: `IN (SELECT value FROM json_each(%s))`, List: jsonArray,
-		NamesIndexes: true, Shrink: `PRAGMA incremental_vacuum`,
+		NamesIndexes: true, KeptQueries: 128, Shrink: `PRAGMA incremental_vacuum`,
 	}
 	return &Journal{sqljournal.New(b.db, dialect, b), b}, nil
 }

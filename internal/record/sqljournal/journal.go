@@ -46,6 +46,9 @@ type Dialect struct {
 	// NamesIndexes is for a planner without statistics, which is told the index to use.
 	NamesIndexes bool
 
+	// KeptQueries is how many queries to keep prepared, for a driver that keeps none itself.
+	KeptQueries int
+
 	// Shrink, if set, gives back the room that deleted rows took.
 	Shrink string
 }
@@ -75,7 +78,7 @@ var ErrDamaged = errors.New("some of its events are missing or changed")
 
 // A Journal is a [record.Store], but for Claim, Ping and Close.
 type Journal struct {
-	db      *sql.DB
+	reader  reader
 	dialect Dialect
 	backend Backend
 	digests digests
@@ -83,7 +86,7 @@ type Journal struct {
 
 // New returns a journal that reads from db and writes through the backend.
 func New(db *sql.DB, dialect Dialect, backend Backend) *Journal {
-	return &Journal{db: db, dialect: dialect, backend: backend}
+	return &Journal{reader: reader{db: db, most: dialect.KeptQueries, kept: map[string]*sql.Stmt{}}, dialect: dialect, backend: backend}
 }
 
 // writeInTurn runs steps while no other transaction checks or changes the state of runs.

@@ -141,7 +141,7 @@ func convert[From, To any](all []From, one func(From) To) []To {
 func statusText(s record.Status) string { return string(s) }
 
 func (j *Journal) each(ctx context.Context, take func(*sql.Rows) error, text string, args ...any) error {
-	rows, err := j.db.QueryContext(ctx, text, storable(args)...)
+	rows, err := j.reader.rows(ctx, text, storable(args))
 	if err != nil {
 		return err
 	}
@@ -155,7 +155,7 @@ func (j *Journal) each(ctx context.Context, take func(*sql.Rows) error, text str
 }
 
 func (j *Journal) row(ctx context.Context, text string, args ...any) *sql.Row {
-	return j.db.QueryRowContext(ctx, text, storable(args)...)
+	return j.reader.row(ctx, text, storable(args))
 }
 
 func (j *Journal) texts(ctx context.Context, text string, args ...any) (all []string, err error) {
