@@ -20,6 +20,7 @@ type lab struct {
 	ctx    context.Context
 	binary string
 	server *servers.Server
+	tools  servers.Options // for what else a workload needs
 	dir    string
 	err    error
 }

@@ -27,7 +27,7 @@ import (
 )
 
 func workloads(size scale) []workload {
-	return slices.Concat(scriptWorkloads(), copyWorkloads(size), []workload{checkWorkload()}, serveWorkloads())
+	return slices.Concat(scriptWorkloads(), copyWorkloads(size), []workload{checkWorkload()}, serveWorkloads(), []workload{consoleWorkload()})
 }
 
 // A choice is what the command line asks for.
@@ -132,7 +132,7 @@ func benchmark(ctx context.Context, c choice) (err error) {
 		if w.rival.slow && !c.slow {
 			w.rival = rival{}
 		}
-		l := &lab{ctx: ctx, binary: binary, server: server, dir: filepath.Join(dir, w.name)}
+		l := &lab{ctx: ctx, binary: binary, server: server, tools: servers.Options{Tools: tools, Log: os.Stderr}, dir: filepath.Join(dir, w.name)}
 		line, err := w.measure(l, peers)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)

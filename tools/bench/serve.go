@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 	"uuid"
 
@@ -11,6 +14,7 @@ import (
 
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/record/sqlite"
+	"github.com/pipelark/pipelark/tools/internal/servers"
 )
 
 const clients = 16
@@ -123,4 +127,41 @@ func storeRuns(l *lab, count int) error {
 		}
 	}
 	return nil
+}
+
+// onWorkers is the job of manyRuns on several processes, which here share one machine with Temporal.
+func onWorkers() workload {
+	const count = 1000
+	return workload{
+		name: "workers", title: "1,000 three-Script runs on Temporal and two workers, against `serve` alone",
+		setUp: threeSteps, reset: emptyEvents, check: expectEvents(3 * count),
+		floor: func(l *lab) sample {
+			return l.serving(func(s service) (time.Duration, error) { return startRuns(s, count) })
+		},
+		pipelark: func(l *lab) sample {
+			temporal, err := servers.Temporal(l.ctx, l.tools)
+			if l.err = cmp.Or(l.err, err); err != nil {
+				return sample{}
+			}
+			defer func() { l.err = cmp.Or(l.err, temporal.Stop()) }()
+			shared := []string{"--state", l.server.URL, "--temporal", temporal.URL, "--max-sessions", "16"}
+			ctx, stop := context.WithCancel(l.ctx)
+			var workers sync.WaitGroup
+			defer workers.Wait()
+			defer stop()
+			for range 2 {
+				worker := exec.CommandContext(ctx, l.binary, append([]string{"worker", "--db", l.server.URL}, shared...)...)
+				worker.Dir = l.dir
+				workers.Go(func() {
+					_ = worker.Run() // it is killed in the end
+					stop()           // one that ends sooner must not leave the runs waiting
+				})
+			}
+			inner := *l
+			inner.ctx = ctx
+			s := inner.serving(func(s service) (time.Duration, error) { return startRuns(s, count) }, shared...)
+			l.err = inner.err
+			return s
+		},
+	}
 }

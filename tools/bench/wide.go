@@ -18,7 +18,7 @@ func wideWorkloads(size scale) []workload {
 		s.toFile("Parquet, against CSV", "Parquet").as("parquet/write", 0), s.fromFile("Parquet", "Parquet").as("parquet/read", 0),
 		s.fromFile("JSON lines", "Json").as("json/read", 0), s.upsert(), s.throughSQLite(),
 		s.printed("csv"), s.printed("jsonl"), lookup(size.of(100_000)), smallFiles(size.of(10_000)),
-	}, distantWorkloads())
+	}, distantWorkloads(), growthWorkloads(size), []workload{onWorkers()})
 	for i := range all {
 		all[i].runs, all[i].rival = 3, rival{}
 	}

@@ -40,7 +40,10 @@ func (w workload) measure(l *lab, peers []peer) (string, error) {
 	if w.target > 0 {
 		line += fmt.Sprintf(" %.2f%s", w.target, missedIf(took/least > w.target))
 	}
-	if line += fmt.Sprintf(" | %d MiB", memory>>20); w.mostMemory > 0 {
+	if line += " |"; memory > 0 {
+		line += fmt.Sprintf(" %d MiB", memory>>20)
+	}
+	if w.mostMemory > 0 {
 		line += fmt.Sprintf(" (target %d%s)", w.mostMemory>>20, missedIf(memory > w.mostMemory))
 	}
 	for _, p := range peers {
