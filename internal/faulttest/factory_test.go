@@ -127,7 +127,7 @@ func set(name, variable, to string) step {
 	return activity(name, "SetVariable", `"variableName": %q, "value": %s`, variable, expression(to))
 }
 
-func wait(name string, d time.Duration) step {
+func wait(name string, d time.Duration) step { //nolint:unparam // like the other steps, it takes its name
 	return activity(name, "Wait", `"waitTimeInSeconds": %d`, int(d.Seconds()))
 }
 

@@ -109,9 +109,9 @@ func (l *lab) sql(text string) {
 	l.must(err)
 }
 
-func (l *lab) count(query string, args ...any) (n int) {
+func (l *lab) count(query string) (n int) {
 	l.Helper()
-	l.must(l.target.QueryRow(l.Context(), query, args...).Scan(&n))
+	l.must(l.target.QueryRow(l.Context(), query).Scan(&n))
 	return n
 }
 

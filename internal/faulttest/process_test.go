@@ -63,7 +63,7 @@ func (l *lab) launchWith(adjust func(*exec.Cmd), args ...string) *process {
 	defer output.Close()
 	p := &process{lab: l, cmd: exec.Command(path, args...), output: output.Name(), exited: make(chan struct{})}
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "PIPELARK_") || strings.HasPrefix(v, "TEMPORAL_") })
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = l.factory, append(inherited, l.env...), output, output
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = l.factory, slices.Concat(inherited, l.env), output, output
 	adjust(p.cmd)
 	l.must(p.cmd.Start())
 	go func() {

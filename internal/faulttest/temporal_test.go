@@ -48,9 +48,9 @@ func (t temporal) tries(run string) int {
 	if len(t.events(run)) == 0 {
 		return 0
 	}
-	described, err := t.DescribeWorkflowExecution(t.lab.Context(), workflowOf(run), "")
+	described, err := t.DescribeWorkflow(t.lab.Context(), workflowOf(run), "")
 	t.lab.must(err)
-	for _, pending := range described.GetPendingActivities() {
+	for _, pending := range described.RawResponse.GetPendingActivities() {
 		return int(pending.GetAttempt())
 	}
 	return 0

@@ -79,7 +79,7 @@ func (t *Temporal) Drain() {
 	}()
 	w.working.Lock()
 	w.stop()
-	w.working.Unlock() //nolint:staticcheck // the lock was only there to wait for
+	w.working.Unlock()
 	defer time.AfterFunc(partingTime, part).Stop()
 	<-parted.Done()
 }
