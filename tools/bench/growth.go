@@ -24,7 +24,7 @@ func growthWorkloads(size scale) []workload {
 
 	grown := func(name, title string, n int, activities ...object) workload {
 		times := func(l *lab, n int) sample {
-			return l.expectOutput(l.pipeline("P", "-p", fmt.Sprint("n=", n)), fmt.Sprint(n, " succeeded"))
+			return l.expectOutput(l.pipeline("-p", fmt.Sprint("n=", n)), fmt.Sprint(n, " succeeded"))
 		}
 		return workload{
 			name: "growth/" + name, title: fmt.Sprintf(title+", against ten runs of a tenth", n),

@@ -52,9 +52,9 @@ func (l *lab) run(program string, args ...string) sample {
 	return sample{took: time.Since(started), memory: peakMemory(cmd.ProcessState), output: stdout.String()}
 }
 
-// pipeline runs one of the folder's pipelines on the server.
-func (l *lab) pipeline(name string, args ...string) sample {
-	return l.run(l.binary, append([]string{"run", name, "--db", l.server.URL}, args...)...)
+// pipeline runs the folder's pipeline P on the server.
+func (l *lab) pipeline(args ...string) sample {
+	return l.run(l.binary, append([]string{"run", "P", "--db", l.server.URL}, args...)...)
 }
 
 func (l *lab) psql(args ...string) sample {

@@ -120,11 +120,11 @@ func benchmark(ctx context.Context, c choice) (err error) {
 	peers := slices.DeleteFunc(installedPeers(), func(p peer) bool {
 		return !slices.ContainsFunc(chosen, func(w workload) bool { return w.rival.peer == p })
 	})
-	heading := "| | Workload | Pipelark | Floor | Ratio | Target | Peak memory |"
+	heading := []string{"", "Workload", "Pipelark", "Floor", "Ratio", "Target", "Peak memory"}
 	for _, p := range peers {
-		heading += " " + p.name + " |"
+		heading = append(heading, p.name)
 	}
-	fmt.Println(heading + "\n|" + strings.Repeat("---|", strings.Count(heading, "|")-1))
+	fmt.Println(line(heading) + "\n|" + strings.Repeat("---|", len(heading)))
 	for _, w := range chosen {
 		if c.runs > 0 {
 			w.runs = c.runs
@@ -133,11 +133,15 @@ func benchmark(ctx context.Context, c choice) (err error) {
 			w.rival = rival{}
 		}
 		l := &lab{ctx: ctx, binary: binary, server: server, tools: servers.Options{Tools: tools, Log: os.Stderr}, dir: filepath.Join(dir, w.name)}
-		line, err := w.measure(l, peers)
+		cells, err := w.measure(l, peers)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
-		fmt.Println(line)
+		fmt.Println(line(cells))
 	}
 	return nil
+}
+
+func line(cells []string) string {
+	return strings.ReplaceAll("| "+strings.Join(cells, " | ")+" |", "  ", " ")
 }

@@ -33,7 +33,7 @@ func oneScript() workload {
 	return workload{
 		name: "W1", title: "Start, one Script, `SELECT 1`", runs: 51, target: 2.5,
 		setUp:    func(l *lab) { l.define("pipeline", "P", object{"activities": []object{script("One", "SELECT 1")}}) },
-		pipelark: func(l *lab) sample { return l.expectOutput(l.pipeline("P", "--json"), `"rows":[{"?column?":1}]`) },
+		pipelark: func(l *lab) sample { return l.expectOutput(l.pipeline("--json"), `"rows":[{"?column?":1}]`) },
 		floor:    func(l *lab) sample { return l.expectOutput(l.psql("-c", "SELECT 1"), "1") },
 		rival:    airflowRival(`script("SELECT 1")`, "rows: [(1,)]", false),
 	}
@@ -57,7 +57,7 @@ func chain() workload {
 			l.define("pipeline", "P", object{"activities": activities})
 			l.write("all.sql", all.String())
 		},
-		pipelark: func(l *lab) sample { return l.pipeline("P") },
+		pipelark: func(l *lab) sample { return l.pipeline() },
 		floor:    func(l *lab) sample { return l.psql("-f", "all.sql") },
 		rival:    airflowRival(fmt.Sprintf(`chain(*[script("INSERT INTO events VALUES (%%s, 'an event')", i) for i in range(%d)])`, length), "", true),
 	}
@@ -80,7 +80,7 @@ func parallelLoop() workload {
 			defineLoop(l)
 			l.write("one.sql", "INSERT INTO events VALUES (:client_id, 'an event');\n")
 		},
-		pipelark: func(l *lab) sample { return l.pipeline("P", "-p", "items=1000") },
+		pipelark: func(l *lab) sample { return l.pipeline("-p", "items=1000") },
 		floor: func(l *lab) sample {
 			return l.run(filepath.Join(l.server.Bin, "pgbench"), "-n", "-M", "prepared", "-c", "20", "-j", "2", "-t", "50", "-f", "one.sql", l.server.URL)
 		},
@@ -91,7 +91,7 @@ func parallelLoop() workload {
 // longLoop's floor is Pipelark itself: the time for each item should not grow with their number.
 func longLoop() workload {
 	loop := func(l *lab, items int) sample {
-		s := l.pipeline("P", "-p", fmt.Sprint("items=", items))
+		s := l.pipeline("-p", fmt.Sprint("items=", items))
 		expectEvents(items)(l)
 		return s
 	}
@@ -115,7 +115,7 @@ func largeBlock() workload {
 			l.define("pipeline", "P", object{"activities": []object{script("All", all.String())}})
 			l.write("all.sql", all.String())
 		},
-		pipelark: func(l *lab) sample { return l.pipeline("P") },
+		pipelark: func(l *lab) sample { return l.pipeline() },
 		floor:    func(l *lab) sample { return l.psql("-1", "-f", "all.sql") },
 	}
 }

@@ -82,7 +82,7 @@ func lookup(rows int) workload {
 			defineOne(l, "P", "Lookup", object{"source": source, "datasetSettings": source["datasetSettings"], "firstRowOnly": false})
 		},
 		pipelark: func(l *lab) sample {
-			return l.expectOutput(l.pipeline("P", "--json"), fmt.Sprintf(`{"id":%d,"name":"table %[1]d","enabled":true}]`, rows))
+			return l.expectOutput(l.pipeline("--json"), fmt.Sprintf(`{"id":%d,"name":"table %[1]d","enabled":true}]`, rows))
 		},
 		floor: func(l *lab) sample { return l.psql("-c", "SELECT json_agg(q) FROM ("+query+") q") },
 	}
@@ -102,7 +102,7 @@ func smallFiles(files int) workload {
 			})
 		},
 		reset:    func(l *lab) { l.run("sh", "-c", "rm -rf out && sync") },
-		pipelark: func(l *lab) sample { return l.pipeline("P") },
+		pipelark: func(l *lab) sample { return l.pipeline() },
 		floor:    func(l *lab) sample { return l.run("sh", "-c", "cp -R in out && sync") },
 		check:    func(l *lab) { l.run("diff", "-rq", "in", "out") },
 	}

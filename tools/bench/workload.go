@@ -23,7 +23,7 @@ type workload struct {
 }
 
 // measure returns the workload's line of the table. Several runs follow one that only warms up.
-func (w workload) measure(l *lab, peers []peer) (string, error) {
+func (w workload) measure(l *lab, peers []peer) ([]string, error) {
 	l.err = os.MkdirAll(l.dir, 0o700)
 	defer os.RemoveAll(l.dir)
 	w.setUp(l)
@@ -36,23 +36,23 @@ func (w workload) measure(l *lab, peers []peer) (string, error) {
 		own, memory = append(own, s.took), max(memory, s.memory)
 	}
 	took, least := median(own[warmUps:]).Seconds(), median(floor[warmUps:]).Seconds()
-	line := fmt.Sprintf("| %s | %s | %.3f s | %.3f s | %.2f |", w.name, w.title, took, least, took/least)
+	target, peak := "", fmt.Sprintf("%d MiB", memory>>20)
 	if w.target > 0 {
-		line += fmt.Sprintf(" %.2f%s", w.target, missedIf(took/least > w.target))
-	}
-	if line += " |"; memory > 0 {
-		line += fmt.Sprintf(" %d MiB", memory>>20)
+		target = fmt.Sprintf("%.2f%s", w.target, missedIf(took/least > w.target))
 	}
 	if w.mostMemory > 0 {
-		line += fmt.Sprintf(" (target %d%s)", w.mostMemory>>20, missedIf(memory > w.mostMemory))
+		peak += fmt.Sprintf(" (target %d%s)", w.mostMemory>>20, missedIf(memory > w.mostMemory))
 	}
+	cells := []string{w.name, w.title, fmt.Sprintf("%.3f s", took), fmt.Sprintf("%.3f s", least), fmt.Sprintf("%.2f", took/least), target, peak}
 	for _, p := range peers {
-		if line += " |"; p == w.rival.peer {
+		cell := ""
+		if p == w.rival.peer {
 			theirs := w.timeRival(l).Seconds()
-			line += fmt.Sprintf(" %.1f s (%.1f times)", theirs, theirs/took)
+			cell = fmt.Sprintf("%.1f s (%.1f times)", theirs, theirs/took)
 		}
+		cells = append(cells, cell)
 	}
-	return line + " |", l.err
+	return cells, l.err
 }
 
 func (w workload) once(l *lab, job func(*lab) sample, check func(*lab)) sample {
