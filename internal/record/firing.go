@@ -23,6 +23,9 @@ type Firing struct {
 	// Most, unless 0, is how many unfinished runs may hold firings of the key.
 	// If that many do, the start of the run fails with [ErrBusy].
 	Most int `json:"-"`
+
+	// Unasked makes the start fail with [ErrFired] if the firing stands as [Cancelled].
+	Unasked bool `json:"-"`
 }
 
 // Missed is the status of a firing that was due while no server ran.

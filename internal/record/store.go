@@ -50,8 +50,8 @@ type TriggerLog interface {
 	// SetSwitch starts or stops a trigger. If it is in that state already, nothing changes.
 	SetSwitch(ctx context.Context, key string, s Switch) error
 
-	// Miss records firings that got no run, as [Missed] or [Failed], and leaves alone
-	// those that have an entry. A run that replaces none may take them later.
+	// Miss records firings that got no run, as [Missed], [Failed] or [Cancelled], and leaves
+	// alone those that have an entry. A run that replaces none may take them later.
 	Miss(ctx context.Context, firings []Firing, status Status, message string) error
 
 	// TriggerRuns lists firings. It fails with [ErrCursor] if [FiringFilter.After] is malformed.

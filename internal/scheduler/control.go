@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/record"
+	"github.com/pipelark/pipelark/internal/service"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/workspace"
 )
@@ -162,28 +163,40 @@ func (s *Scheduler) Rerun(ctx context.Context, name, id string) (string, error) 
 		return "", Refused(err.Error())
 	case errors.Is(err, record.ErrBusy):
 		return "", Refused(fmt.Sprintf("%s is running as many windows as its concurrency of %d allows; try again when one has ended", t.Name, f.Most))
-	case err == nil && t.Series != nil:
-		s.reopen(t, t.Series.Cell(found.Time))
 	}
 	return run, err
 }
 
-// reopen has a window looked at again, so that its retry policy applies.
-func (s *Scheduler) reopen(t *trigger.Trigger, cell int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c := s.crews[t.Key]; c != nil && c.trigger == t {
-		c.windows.reopen(cell)
+// reopen has a window that a user runs again looked at again, so that its retry policy applies.
+func (s *Scheduler) reopen(_ service.Observed, e record.Event) {
+	if e.Started == nil || e.Started.Firing == nil || e.Started.Firing.Unasked {
+		return
 	}
+	go func(f record.Firing) { // whoever has the lock may be waiting for the caller
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if c := s.crews[f.Key]; c != nil && c.windows != nil {
+			c.windows.reopen(c.trigger.Series.Cell(f.Time))
+		}
+	}(*e.Started.Firing)
 }
 
-// Cancel cancels the run of a firing, and those that it has started.
+// Cancel cancels the run of a firing and those that it has started, or a window that has had none.
 func (s *Scheduler) Cancel(ctx context.Context, name, id string) error {
 	t, err := s.Find(name)
 	if err != nil {
 		return err
 	}
 	found, err := s.firing(ctx, t, id)
+	if err == nil && (found.Status == trigger.Due || found.Status == trigger.Waiting) {
+		window := record.Firing{Key: found.Key, Time: found.Time, Until: found.Until}
+		if err := s.journal.Miss(ctx, []record.Firing{window}, record.Cancelled, "the window was cancelled before it ran"); err != nil {
+			return err
+		}
+		if found, err = s.firing(ctx, t, id); found.Run == "" { // or else a run got there first
+			return err
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -123,20 +123,17 @@ type server struct {
 // serve starts a server, and some of its triggers.
 func (r *rig) serve(started ...string) *server { return r.serveWith(nil, started...) }
 
-func (r *rig) serveWith(carrier *ownCarrier, started ...string) *server {
+func (r *rig) serveWith(carrier service.Carrier, started ...string) *server {
 	r.Helper()
 	w, err := workspace.Open(record.Origin{Path: r.dir})
 	r.must(err)
 	ctx, cancel := context.WithCancel(r.Context())
-	options := service.Options{Workspace: w, Journal: watchedJournal{r.journal, r}, MaxQueue: r.maxQueue, Passphrase: "test"}
+	options := service.Options{Workspace: w, Journal: watchedJournal{r.journal, r}, MaxQueue: r.maxQueue, Passphrase: "test", Carrier: carrier}
 	var running sync.WaitGroup
-	if carrier != nil {
-		options.Carrier = carrier
-	}
 	svc, err := service.New(ctx, options)
 	r.must(err)
-	if carrier != nil {
-		carrier.carry = func(id string) { running.Go(func() { _ = svc.Carry(ctx, id) }) }
+	if own, ok := carrier.(*ownCarrier); ok {
+		own.carry = func(id string) { running.Go(func() { _ = svc.Carry(ctx, id) }) }
 	}
 	s := &server{Scheduler: scheduler.New(svc, slog.New(slog.NewTextHandler(r, nil))), service: svc}
 	running.Go(func() { svc.Run(ctx) })

@@ -42,10 +42,12 @@ type Scheduler struct {
 
 // New returns the scheduler of a service.
 func New(svc *service.Service, log *slog.Logger) *Scheduler {
-	return &Scheduler{
+	s := &Scheduler{
 		service: svc, journal: svc.Journal, log: log, crews: map[string]*crew{},
 		switches: switchboard{journal: svc.Journal}, lost: lostWork{journal: svc.Journal},
 	}
+	svc.Observe(s.reopen)
+	return s
 }
 
 // Run fires triggers until ctx ends.

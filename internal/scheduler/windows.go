@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -29,12 +30,15 @@ type windows struct {
 	// those that are settled leave, so a step costs the same however many there are.
 	open calendar.Set
 
+	// resumed has the interrupted run from which each window has been set going again.
+	resumed map[int64]string
+
 	mu       sync.Mutex
 	reopened []int64
 }
 
 func newWindows(c *crew) *windows {
-	w := &windows{crew: c, series: c.trigger.Series, upstreams: upstreamsOf(c.trigger, c.scheduler.journal), refused: complaint{log: c.log}}
+	w := &windows{crew: c, series: c.trigger.Series, upstreams: upstreamsOf(c.trigger, c.scheduler.journal), refused: complaint{log: c.log}, resumed: map[int64]string{}}
 	w.open.Add(w.series.Active)
 	return w
 }
@@ -178,12 +182,17 @@ func (r *round) page(ctx context.Context, cells calendar.Range) (passed calendar
 func (r *round) tend(ctx context.Context, cell int64, latest record.Fired) (settled bool, _ error) {
 	again, retries := retryAt(r.series, latest)
 	switch {
-	case latest.Run == "":
+	case latest.Run == "" && latest.Status != record.Cancelled:
 		return r.start(ctx, cell, "")
 	case latest.Status.Unfinished():
 		return false, nil
 	case latest.Status != record.Interrupted && !retries:
 		return true, nil
+	case latest.Status == record.Interrupted:
+		// Workers that cannot go on with a run, as with another key, would end each next one too.
+		if r.resumed[cell] = cmp.Or(r.resumed[cell], latest.Run); r.resumed[cell] != latest.Run {
+			return true, nil
+		}
 	}
 	if lost, err := r.scheduler.lost.in(ctx, latest.Run); lost != "" || err != nil {
 		return err == nil, err
@@ -203,7 +212,7 @@ func (r *round) start(ctx context.Context, cell int64, replaces string) (settled
 		}
 	}
 	f := r.trigger.Firing(cell)
-	f.Replaces = replaces
+	f.Replaces, f.Unasked = replaces, true
 	hasRun, err := r.fire(ctx, 0, f, &r.refused)
 	switch {
 	case errors.Is(err, record.ErrBusy): // another process has filled the slots

@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,8 +13,10 @@ import (
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/scheduler"
+	"github.com/pipelark/pipelark/internal/service"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/trigger/backfill"
+	"github.com/pipelark/pipelark/internal/value"
 	"github.com/pipelark/pipelark/internal/workspace"
 )
 
@@ -143,6 +146,56 @@ func TestOnlyAUserRepeatsAWindowThatWasCancelledOrWhoseOutcomeIsUnknown(t *testi
 		until("3m")
 		r.expect("W", "23:57 Succeeded*2, 23:58 Succeeded*2, 23:59 Cancelled")
 	}, "trigger/W.json", tumbling("W", "Slow", 3, ending+`, "retryPolicy": {"count": 5}`), "pipeline/Slow.json", pipeline("Slow", wait(10)))
+}
+
+func TestAWindowThatWaitsCanBeCancelled(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		s := r.serve("W")
+		r.must(s.Cancel(r.Context(), "W", r.page(s, "W")[1].ID()))
+		r.must(s.Start(r.Context(), "Up"))
+		until("10s")
+		s.halt()
+		s = r.serve()
+		until("20s")
+		r.expect("W", "23:58 Cancelled, 23:59 Succeeded")
+		_, err := s.Rerun(r.Context(), "W", r.page(s, "W")[1].ID())
+		r.must(err)
+		until("30s")
+		r.expect("W", "23:58 Succeeded, 23:59 Succeeded")
+	}, "trigger/W.json", tumbling("W", "Quick", 2, ending+onUp), "trigger/Up.json", tumbling("Up", "Quick", 2, ending))
+}
+
+func TestTheRetryPolicyCoversTheRerunOfAWindowsRun(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.write("pipeline/Quick.json", pipeline("Quick", failAt("23:59")))
+		r.plant("W", -1, 0, func(int) []record.Event { return endedAs(record.Cancelled) })
+		s := r.serve("W")
+		until("10s")
+		_, err := s.service.Rerun(r.Context(), r.firings("W")[0].Run, service.RerunOptions{Arguments: jsontree.Of(value.String("23:59")).InObject("at")})
+		r.must(err)
+		until("5m")
+		r.expect("W", "23:59 Failed*3")
+	}, "trigger/W.json", tumbling("W", "Quick", 1, ending+`, "retryPolicy": {"count": 2}`))
+}
+
+// A stranger ends each run, as a worker with another key does.
+type stranger struct{ journal record.Journal }
+
+func (s stranger) Deliver(ctx context.Context, id string) error {
+	time.Sleep(time.Second)
+	return s.journal.Append(ctx, []record.Batch{{Run: id, Next: 1, Events: endedAs(record.Interrupted)}})
+}
+
+func TestAWindowThatNoWorkerCanCarryIsNotStartedWithoutEnd(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		s := r.serveWith(stranger{r.journal}, "W")
+		until("5m")
+		r.expect("W", "23:59 Interrupted*2")
+		s.halt()
+		r.serve()
+		until("6m")
+		r.expect("W", "23:59 Succeeded*3")
+	}, "trigger/W.json", tumbling("W", "Quick", 1, ending))
 }
 
 func TestAFailureHoldsBackOnlyTheWindowsThatDependOnIt(t *testing.T) {

@@ -58,6 +58,12 @@ func missedFirings(h *history) {
 	want(h, "a missed firing", p.firing(b), record.Fired{Key: "t", Time: b.Time, Status: record.Missed, Message: "down"})
 	p.write("b", 0, started(0, record.RunStart{Pipeline: "P", Queued: true, Firing: &b}))
 	want(h, "once it is taken", p.firing(b), record.Fired{Key: "t", Time: b.Time, Run: "b", Tries: 1, Pipeline: "P", Status: record.Queued})
+
+	c := record.Firing{Key: "t", Time: minute(2), Unasked: true}
+	must(h, p.Miss(h.Context(), []record.Firing{c}, record.Cancelled, ""))
+	refused(h, "a cancelled firing", p.try("c", 0, fired(c)), record.ErrFired)
+	c.Unasked = false
+	p.write("c", 0, fired(c))
 }
 
 func activeFirings(h *history) {

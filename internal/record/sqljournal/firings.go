@@ -28,8 +28,9 @@ func (a *appending) takeFiring(id string, start *record.RunStart) {
 	f := start.Firing
 	a.change(step(`INSERT INTO firings (name, time, until, run, pipeline, tries, status, message) VALUES ($1, $2, $3, $4, $5, 1, 'InProgress', '')
 		ON CONFLICT (name, time, until) DO UPDATE
-		SET run = $4, pipeline = $5, tries = firings.tries + 1, status = 'InProgress', message = '', ended = NULL WHERE firings.run = $6`,
-		f.Key, ticks(f.Time), ticks(f.Until), id, start.Pipeline, f.Replaces).orElse(record.ErrFired))
+		SET run = $4, pipeline = $5, tries = firings.tries + 1, status = 'InProgress', message = '', ended = NULL
+		WHERE firings.run = $6 AND NOT ($7 AND firings.status = 'Cancelled')`,
+		f.Key, ticks(f.Time), ticks(f.Until), id, start.Pipeline, f.Replaces, f.Unasked).orElse(record.ErrFired))
 	if f.Most > 0 {
 		q := a.newQuery(a.gone)
 		text := `SELECT 1 WHERE (SELECT count(*) FROM firings` + a.using("unsuccessful_firings") + ` JOIN runs ON id = run WHERE name = ` + q.arg(f.Key) +
