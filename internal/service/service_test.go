@@ -316,6 +316,22 @@ func TestEditsAreFollowedUnlessTheyBreakADefinition(t *testing.T) {
 	}
 }
 
+func TestAnEditThatBreaksAConnectionOrAnOutputIsHeldBack(t *testing.T) {
+	l := newLab(t)
+	const good = `{connections: {Scratch: 'sqlite::memory:'}, outputs: {Out: {pipeline: P, schedule: {cron: '0 6 * * *'},
+  scripts: [{when: before-ingest, connection: Scratch, sql: 'SELECT 1;'}]}}}`
+	l.pipeline("P", "", `{"name": "Rest", "type": "Wait", "typeProperties": {"waitTimeInSeconds": 0}}`)
+	l.write("pipelark.yaml", good)
+	l.serve(service.Options{})
+	for from, to := range map[string]string{"sqlite::memory:": "${NOT_SET}", "0 6 * * *": "0 6 * *", "pipeline: P": "pipeline: Q"} {
+		l.write("pipelark.yaml", strings.Replace(good, from, to, 1))
+		if l.Reload(); len(l.Stale()) == 0 || len(l.Workspace().Triggers().Find("Out").Obstacles()) > 0 {
+			t.Errorf("the edit to %s was followed", to)
+		}
+		l.await(l.start("Out"), record.Succeeded)
+	}
+}
+
 func TestEachRunHasItsOwnDatabaseInMemory(t *testing.T) {
 	l := newLab(t)
 	create := func(name, after string) string {

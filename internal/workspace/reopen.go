@@ -3,9 +3,11 @@ package workspace
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
+	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/load"
 	"github.com/pipelark/pipelark/internal/model"
@@ -21,6 +23,11 @@ func (w *Workspace) Reopen() (*Workspace, diag.List) {
 	}
 	if next.Factory.Problems.Err() != nil && w.Factory.Problems.Err() == nil {
 		return w, next.Factory.Problems.Errors()
+	}
+	was, is := w.Engine.Config, next.Engine.Config
+	unset := slices.Concat(newlyUnset(was.Connections, is.Connections), newlyUnset(was.Secrets, is.Secrets), newlyUnset(was.GlobalParameters, is.GlobalParameters))
+	if len(unset) > 0 {
+		return w, unset
 	}
 	var broken diag.List
 	keepGood := func(now, before model.Resources, problems func(*Workspace, *model.Resource) diag.List) model.Resources {
@@ -48,8 +55,23 @@ func (w *Workspace) Reopen() (*Workspace, diag.List) {
 	return assemble(*next.Source, &factory, next.Engine.Config, w.Origin, w.Engine.Connections), broken.Unique()
 }
 
+// newlyUnset returns the problems of the settings that worked, and now read a variable that the process lacks.
+func newlyUnset(before, now config.Named[config.Setting]) (problems diag.List) {
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if good, found := before.Find(name); found && len(good.Problems) == 0 {
+			problems = append(problems, now[name].Problems...)
+		}
+	}
+	return problems
+}
+
+// pipelineProblems includes those of an output's schedule.
 func (w *Workspace) pipelineProblems(r *model.Resource) diag.List {
-	return w.Engine.Plan.Compiled(r).Problems
+	problems := w.Engine.Plan.Compiled(r).Problems
+	if schedule := w.Triggers().Find(r.Name); r.Output != nil && schedule != nil {
+		return slices.Concat(problems, schedule.Problems)
+	}
+	return problems
 }
 
 func (w *Workspace) connectionProblems(r *model.Resource) diag.List {
