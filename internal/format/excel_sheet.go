@@ -43,7 +43,7 @@ func (s *sheet) loadStrings(x *xmlScanner) error {
 }
 
 // keptBytes bounds the rows that a sheet remembers.
-const keptBytes = 24 << 20
+const keptBytes = 20 << 20
 
 type sheetRow struct {
 	number int

@@ -110,10 +110,11 @@ func (w *parquetWriter) holdBack(cells []table.Cell) error {
 }
 
 func (w *parquetWriter) start() error {
+	pageBytes := perColumn(3*len(w.columns), blockSize) // a page is held in several forms
 	// Version 1 pages of plain values are what every reader knows.
 	options := []parquet.WriterOption{
 		parquet.Compression(w.codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
-		parquet.PageBufferSize(perColumn(len(w.columns), blockSize)), parquet.WriteBufferSize(blockSize),
+		parquet.PageBufferSize(pageBytes), parquet.WriteBufferSize(blockSize),
 	}
 	var root orderedGroup
 	for _, column := range w.columns {
