@@ -71,10 +71,9 @@ func parsed(env *activity.Env, n jsontree.Node) jsontree.Node {
 
 func readField(env *activity.Env, n jsontree.Node) field {
 	f := field{
-		at: n, ordinal: env.Int(n.Get("ordinal"), 0, 1, math.MaxInt16),
+		Name: env.String(n.Get("name")), at: n, ordinal: env.Int(n.Get("ordinal"), 0, 1, math.MaxInt16),
 		layout: readLayout(env, n.Get("format")), culture: readCulture(env, n.Get("culture")),
 	}
-	f.Name = env.String(n.Get("name"))
 	if written := n.Get("path"); written.Text() != "" {
 		path := source.ReadPath(env, written)
 		f.path, f.Name = &path, path.Name()

@@ -58,12 +58,11 @@ func lineOfCharacter(text string, position int) int {
 
 // linesIntoDo reads from an error's context how far into a DO statement it arose.
 func linesIntoDo(s sqldb.Statement, where string) int {
-	const marker = "inline_code_block line "
-	at := strings.LastIndex(where, marker)
-	if at < 0 || !s.First.Is("DO") {
+	_, after, found := strings.CutLast(where, "inline_code_block line ")
+	if !found || !s.First.Is("DO") {
 		return 0
 	}
-	rest := cursor(where[at+len(marker):])
+	rest := cursor(after)
 	line, _ := rest.number()
 	scanner := syntax.Scan(s.Text)
 	scanner.Next()
