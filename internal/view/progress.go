@@ -22,11 +22,12 @@ const (
 	liveLines    = 12
 )
 
-// Once the events pass mostKeptBytes, only what a summary shows is kept of an
-// attempt that is not small.
+// Once the events pass mostKeptBytes, an attempt that is not small loses its
+// input, and only each activity's first outputs are kept for the summary.
 const (
 	mostKeptBytes = 32 << 20
 	smallBytes    = 256
+	shownBytes    = 1 << 20
 )
 
 // A Progress follows a run and its children. It shows what is running and each
@@ -46,7 +47,7 @@ type Progress struct {
 	loops    map[loopID]*underWay
 	warned   map[string]bool
 	bytes    int
-	repeats  map[loopID]int // the abridged attempts of each activity, by its name
+	kept     map[loopID]int // the bytes of output since abridging began, by activity name
 	ended    int
 	failures int
 	drawn    int // lines to erase
@@ -72,7 +73,7 @@ func NewProgress(out io.Writer, style Style, width func() int) *Progress {
 	p := &Progress{
 		out: out, style: style, width: width, stop: make(chan struct{}),
 		runs: map[string]*record.Run{}, running: map[*record.Attempt]*underWay{}, loops: map[loopID]*underWay{}, warned: map[string]bool{},
-		repeats: map[loopID]int{},
+		kept: map[loopID]int{},
 	}
 	interval, show := plainTick, p.announce
 	if width != nil {
@@ -136,7 +137,9 @@ func (p *Progress) abridge(run string, a *record.Attempt) {
 	}
 	a.AttemptStart = new(*a.AttemptStart)
 	a.Input = nil
-	if p.repeats[loopID{run, a.Name}]++; p.repeats[loopID{run, a.Name}] > listedAttempts {
+	if activity := (loopID{run, a.Name}); p.kept[activity] < shownBytes {
+		p.kept[activity] += len(a.Result.Output)
+	} else {
 		a.Result = new(*a.Result)
 		a.Result.Output = nil
 	}
