@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,10 @@ import (
 	"github.com/pipelark/pipelark/internal/record"
 )
 
-const cancelPollInterval = 50 * time.Millisecond
+const (
+	cancelPollInterval = 50 * time.Millisecond
+	cancelPatience     = 5 * time.Second
+)
 
 func cancelCommand() *cobra.Command {
 	var flags historyFlags
@@ -43,6 +47,9 @@ func cancelCommand() *cobra.Command {
 
 // cancelRun asks a run and those below it to stop, until all have.
 func cancelRun(ctx context.Context, journal record.Journal, id string) (record.Summary, error) {
+	defer time.AfterFunc(cancelPatience, func() {
+		fmt.Fprintln(os.Stderr, "Still waiting. The request is stored, so you may press Ctrl-C; a run of 'pipelark serve' ends once a server or worker is up.")
+	}).Stop()
 	for asked := false; ; asked = true {
 		run, err := record.Summarize(ctx, journal, id)
 		if err != nil {
