@@ -74,7 +74,8 @@ func (w *walk) arrive(step *plan.Step) bool {
 }
 
 func (w *walk) decide(ctx context.Context, step *plan.Step) verdict {
-	if ctx.Err() != nil {
+	// What another process began is still seen to, as in a loop whose time ran out meanwhile.
+	if ctx.Err() != nil && w.run.past.attempt(record.AttemptID{Path: w.prefix + step.Name}) == nil {
 		return verdict{status: record.Cancelled}
 	}
 	met, redone := true, w.resumes && step == w.run.Rerun.from

@@ -326,6 +326,20 @@ func TestDeadlinesCountFromBeforeTheKill(t *testing.T) {
 	}
 }
 
+func TestALoopThatTimedOutMeanwhileKeepsItsResults(t *testing.T) {
+	t.Parallel()
+	loops := func(done string) string {
+		return `{"activities": ` + chain(
+			step("Loop", "Until", `"timeout": "00:59:00", "expression": `+done+`, "activities": `+chain(step("Get", "Work", `"n": 5`), step("Put", "Work", ``), step("Late", "Work", ``))),
+			step("After", "Work", `"seen": "@{activity('Get').output.n} @{activity('Put').error.errorCode}"`)) + `}`
+	}
+	next, id := killedAt(t, loops("true"), loops("false"), began("Put"))
+	next.takeUp()
+	if seen := next.worked[record.AttemptID{Path: "After"}.ActivityRunID(id)]; seen != `{"seen":"5 OutcomeUnknown"}` || len(next.worked) != 1 {
+		t.Errorf("the work was %v, and the run says %q", next.worked, next.read(id).Message)
+	}
+}
+
 func TestALoopWhoseItemsChangeRepeatsNothing(t *testing.T) {
 	t.Parallel()
 	pipeline := `{"activities": ` + chain(step("Each", "ForEach", `"isSequential": true, "items": "@createArray(guid(), guid())", "activities": `+chain(step("Use", "Work", ``)))) + `}`
