@@ -1,8 +1,10 @@
 package server
 
 import (
+	"math"
 	"strings"
 
+	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/plan"
 	"github.com/pipelark/pipelark/internal/value"
 )
@@ -10,7 +12,7 @@ import (
 // azureProperties returns a pipeline without its secrets. Azure's clients read
 // definitions into types, and one of another shape would spoil a whole list.
 func azureProperties(p *plan.Pipeline) value.Value {
-	return spelledOut(inShapeOf(p.Properties.Value, maskedProperties(p.Definitions())))
+	return unquoted(spelledOut(inShapeOf(p.Properties.Value, maskedProperties(p.Definitions()))))
 }
 
 // inShapeOf puts back each object that has been masked whole, with nothing but its type.
@@ -53,7 +55,37 @@ func spelledOut(v value.Value) value.Value {
 			settings = wrapText(settings, key, "value", "Expression")
 		}
 	}
-	return new(value.Builder).Merge(wrapText(v, "linkedServiceName", "referenceName", "LinkedServiceReference")).Set("typeProperties", settings).Value()
+	activity := new(value.Builder).Merge(wrapText(v, "linkedServiceName", "referenceName", "LinkedServiceReference")).Set("typeProperties", unquoted(settings))
+	if policy, found := v.Lookup("policy"); found {
+		activity.Set("policy", unquoted(policy))
+	}
+	return activity.Value()
+}
+
+// unquoted gives its type to each setting of an object that clients take only as a number or
+// a boolean. Pipelark takes it as text too, or as an expression, which is left out.
+func unquoted(object value.Value) value.Value {
+	if object.Kind() != value.KindObject {
+		return object
+	}
+	var members value.Builder
+	for key, member := range object.Members() {
+		var in jsontree.Reader
+		if member.IsNull() {
+			members.Set(key, member)
+			continue
+		}
+		switch key {
+		case "concurrency", "batchCount", "retryIntervalInSeconds", "maxConcurrentConnections":
+			member = value.Int(in.Int(jsontree.Of(member), 0, 0, math.MaxInt32))
+		case "isSequential", "waitOnCompletion", "secureInput", "secureOutput", "setSystemVariable", "disableCertValidation", "turnOffAsync":
+			member = value.Bool(in.Bool(jsontree.Of(member), false))
+		}
+		if len(in.Problems) == 0 {
+			members.Set(key, member)
+		}
+	}
+	return members.Value()
 }
 
 func wrapText(object value.Value, key, as, ofType string) value.Value {

@@ -172,6 +172,10 @@ func TestMicrosoftsClientReadsPipelines(t *testing.T) {
 	for i := range 2 * resourcesPerPage {
 		files[fmt.Sprintf("pipeline/%d.json", i)] = fmt.Sprintf(`{"name": "P & %d", "properties": {"activities": []}}`, i)
 	}
+	files["pipeline/Quoted.json"] = `{"name": "Quoted", "properties": {"concurrency": "2", "activities": [{"name": "Each", "type": "ForEach",
+		"typeProperties": {"items": "@range(0, 2)", "isSequential": "false", "batchCount": "@add(1, 1)", "activities": [
+			{"name": "Get", "type": "Lookup", "policy": {"retryIntervalInSeconds": "30", "secureOutput": "true"}, "typeProperties": {}}]}}]}}`
+	files["pipeline/Broken.json"] = `{"name": "Broken", "properties": {"activities": [`
 	files["pipelark.yaml"] += "outputs:\n  Sales: {pipeline: Quick, scripts: [{when: after-publish, connection: Local, sql: SELECT 1}]}\n"
 	h := newHarness(t, files)
 	h.get("/api/pipelines/Sales").has("kind", "output")
@@ -190,6 +194,10 @@ func TestMicrosoftsClientReadsPipelines(t *testing.T) {
 		t.Errorf("the pipelines are %v, want %v", names, want)
 	}
 
+	quoted, err := pipelines.Get(t.Context(), "g", "f", "Quoted", nil)
+	if must(t, err); *quoted.Properties.Concurrency != 2 {
+		t.Errorf("the pipeline is %s", h.get(azure+"/pipelines/Quoted"))
+	}
 	masked, err := pipelines.Get(t.Context(), "g", "f", "Secretive", nil)
 	must(t, err)
 	_, typed := masked.Properties.Activities[0].(*adf.SetVariableActivity)
