@@ -169,7 +169,7 @@ func (c *call) startChild(ctx context.Context) (*child, error) {
 		return nil, err
 	}
 	trigger := record.Trigger{Type: "PipelineActivity", Name: c.step.Name, ID: c.RunID(), Time: c.Expressions.Now()}
-	job := newJob(c.child, c.run.family.engine, Request{Pipeline: c.target, Arguments: c.arguments, Origin: c.run.start.Origin, Rerun: rerun}, trigger, c.run)
+	job := newJob(c.child, c.run.engine, Request{Pipeline: c.target, Arguments: c.arguments, Origin: c.run.start.Origin, Rerun: rerun}, trigger, c.run)
 	started := &child{pipeline: c.target.Name}
 	if !c.waits && job.start.Served {
 		return started, c.run.detach(job)

@@ -68,7 +68,7 @@ func (r *run) execute(ctx context.Context) ending {
 	defer r.host.cancels.Delete(r.id)
 
 	defer r.enterLane(ctx)()
-	end := ending{verdict: verdict{status: record.Cancelled}}
+	end := ending{status: record.Cancelled}
 	if r.parent == nil || r.awaitPlace(ctx) == nil {
 		end.verdict = r.topScope().graph(ctx, r.Pipeline.Graph)
 	}

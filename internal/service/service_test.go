@@ -147,8 +147,8 @@ func (l *lab) answer(body string) string {
 
 const longWait = `{"name": "Pause", "type": "Wait", "typeProperties": {"waitTimeInSeconds": 3600}}`
 
-func call(name, pipeline string, waits bool) string {
-	return fmt.Sprintf(`{"name": %q, "type": "ExecutePipeline", "typeProperties": {"pipeline": {"referenceName": %q}, "waitOnCompletion": %t}}`, name, pipeline, waits)
+func call(name string, waits bool) string {
+	return fmt.Sprintf(`{"name": %q, "type": "ExecutePipeline", "typeProperties": {"pipeline": {"referenceName": "Child"}, "waitOnCompletion": %t}}`, name, waits)
 }
 
 func TestRunsTakeTurnsUnderTheirConcurrencyAcrossARestart(t *testing.T) {
@@ -224,7 +224,7 @@ func TestARunThatWasCancelledInTheQueueTakesNoSlot(t *testing.T) {
 
 func TestParentsLeaveRoomForTheirChildren(t *testing.T) {
 	l := newLab(t)
-	l.pipeline("Parent", "", call("A", "Child", true), call("B", "Child", true), call("C", "Child", false))
+	l.pipeline("Parent", "", call("A", true), call("B", true), call("C", false))
 	l.pipeline("Child", `"concurrency": 1,`, l.hook)
 	l.serve(service.Options{MaxRuns: 1})
 	parent := l.start("Parent")
@@ -238,7 +238,7 @@ func TestParentsLeaveRoomForTheirChildren(t *testing.T) {
 
 func TestCancelReachesChildrenThatAreNotWaitedForOnlyIfRecursive(t *testing.T) {
 	l := newLab(t)
-	l.pipeline("Parent", "", call("Waited", "Child", true), call("Apart", "Child", false))
+	l.pipeline("Parent", "", call("Waited", true), call("Apart", false))
 	l.pipeline("Child", "", longWait)
 	l.serve(service.Options{})
 	parent := l.start("Parent")
@@ -255,7 +255,7 @@ func TestCancelReachesChildrenThatAreNotWaitedForOnlyIfRecursive(t *testing.T) {
 
 func TestACancelRequestOutlastsItsServer(t *testing.T) {
 	l := newLab(t)
-	l.pipeline("Parent", "", call("Waited", "Child", true))
+	l.pipeline("Parent", "", call("Waited", true))
 	l.pipeline("Child", "", l.hook)
 	l.serve(service.Options{})
 	parent := l.start("Parent")
