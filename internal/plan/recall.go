@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/model"
@@ -52,7 +54,7 @@ func (p *Plan) Recall(name, part string, text []byte) (*Pipeline, model.Resource
 		datasets = append(datasets, &model.Resource{Name: dataset.Key(), Properties: dataset})
 	}
 	factory := *p.Factory
-	factory.Datasets = append(datasets[:len(datasets):len(datasets)], factory.Datasets...)
+	factory.Datasets = append(slices.Clip(datasets), factory.Datasets...)
 	pipeline := compile(&factory, resource)
 	pipeline.Part = part
 	return pipeline, datasets, pipeline.Problems.Err()
