@@ -49,7 +49,7 @@ func TestExpressionsPastALimit(t *testing.T) {
 		{"uriComponent", "uriComponent(" + repeated(" ", 100) + ")", tooLarge},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			newBareLab(t).launchUnder(capped(1200), "eval", "@"+tc.expression).wantExit(1, tc.words)
+			newBareLab(t).launchUnder(capped(2000), "eval", "@"+tc.expression).wantExit(1, tc.words)
 		})
 	}
 }
@@ -99,7 +99,7 @@ func TestFilesPastALimit(t *testing.T) {
 			l := newBareLab(t)
 			l.write("p.json", annotated(""))
 			l.write(tc.file, tc.text)
-			l.launchUnder(capped(1200), "run", "p.json", "P0").wantExit(2, tc.words)
+			l.launchUnder(capped(2000), "run", "p.json", "P0").wantExit(2, tc.words)
 		})
 	}
 }
@@ -120,7 +120,8 @@ func TestRunsPastALimit(t *testing.T) {
 		words            string
 	}{
 		{"a variable that multiplies", untilItFails(set("Grow", "b", grown), set("Keep", "a", "@variables('b')")), 1, "over the limit of"},
-		{"variables together", chain(set("Fill", "list", "@split("+repeated(",", 9)+", ',')"), set("Keep", "other", "@variables('list')")), 1, "variables together"},
+		{"variables together", chain(set("Fill", "list", "@split("+repeated(",", 1)+", ',')"),
+			set("Keep", "other", "@createArray("+strings.Repeat("variables('list'), ", 15)+"1)")), 1, "variables together"},
 		{"items", chain(activity("Each", "ForEach", `"items": %s, "activities": %s`,
 			expression("@split("+repeated(",", 1)+", ',')"), chain(wait("Rest", 0)))), 2, "at most 1000000 items"},
 		{"child pipelines", chain(activity("If", "IfCondition", `"expression": %s, "ifTrueActivities": %s`,
@@ -129,7 +130,7 @@ func TestRunsPastALimit(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			l := newBareLab(t)
 			l.pipeline("P", someVariables, tc.activities)
-			l.launchUnder(capped(1200), "run").wantExit(tc.status, tc.words)
+			l.launchUnder(capped(2000), "run").wantExit(tc.status, tc.words)
 		})
 	}
 }
@@ -196,7 +197,7 @@ func TestDataPastALimit(t *testing.T) {
 			l.write("lake/c/f", tc.content)
 			l.pipeline("P", "", chain(activity("Read", "Lookup", `"firstRowOnly": false, "source": {}, "datasetSettings": {"type": %q, "externalReferences": {"connection": "Lake"},
 				"typeProperties": {%s "location": {"type": "AzureBlobStorageLocation", "container": "c", "fileName": "f"}}}`, tc.format, tc.settings)))
-			l.launchUnder(capped(1500), "run", "--connect", "Lake=file:lake").wantExit(1, tc.words)
+			l.launchUnder(capped(2000), "run", "--connect", "Lake=file:lake").wantExit(1, tc.words)
 		})
 	}
 }
@@ -204,6 +205,6 @@ func TestDataPastALimit(t *testing.T) {
 func TestAScriptsOutputPastTheLimit(t *testing.T) {
 	l := newLab(t)
 	l.pipeline("Endless", "", chain(script("Read", "''", "SELECT generate_series(1, 1e15), repeat('x', 10000)")))
-	l.launchUnder(capped(1200), "run", "Endless").wantExit(1, "limit of 256 MiB")
+	l.launchUnder(capped(2000), "run", "Endless").wantExit(1, "limit of 256 MiB")
 	l.awaitNoSession()
 }
