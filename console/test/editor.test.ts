@@ -74,11 +74,12 @@ consoleTest("from an empty folder: a NonQuery, then a Query with parameters", {}
     { name: "pay", type: "Int32", value: "10", direction: "Input" },
   ]);
   assert.equal(await read(server, "pipelark.yaml"), "connections:\n  Database1: sqlite:database1.db\n");
-  assert.match(await read(server, "linkedService/Database1.json"), /"name": "Database1"/);
+  assert.match(await read(server, "linkedService/Database1.json"), /"Database1"[^]*"type": "AzurePostgreSql"/);
 
   await button(page, "Run").click();
   await page.getByRole("dialog").getByLabel("country").fill("Peru");
   const outputs = await finishRun(page, server);
+  assert.equal(await page.getByRole("tab", { name: "Warnings" }).count(), 0);
   assert.equal(outputs.Fill?.recordsAffected, 3);
   assert.deepEqual(rowsOf(outputs.Count), [[{ total: 1 }]]);
 });

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type Database struct {
 	Untranslated string
 
 	// These are set only by an offline map, and are nil if there is none.
-	Written sqldb.Dialect // the dialect that the linked service's type names
+	Written sqldb.Dialect // the dialect that the linked service names
 	Mapped  *Database     // where the connection really leads
 
 	pool      opener[sqldb.Database]
@@ -39,7 +40,7 @@ func (m *Map) Database(owner jsontree.Node, env *expr.Env) (*Database, error) {
 	}
 	db := &Database{Dialect: noDialect{}, Name: l.label()}
 	if m.real != nil {
-		db.Written, db.Mapped = m.dialectOf(l), m.real.reachable(owner, env)
+		db.Written, db.Mapped = cmp.Or(m.annotatedDialect(l), m.dialectOf(l)), m.real.reachable(owner, env)
 	}
 	reachable, err := l.check(t, m.exampleURL(l))
 	if !reachable {
@@ -51,7 +52,7 @@ func (m *Map) Database(owner jsontree.Node, env *expr.Env) (*Database, error) {
 	if db.Dialect, err = byScheme(t, l, "a database", m.Dialects, func(d sqldb.Dialect) []string { return d.Info().Schemes }); err != nil {
 		return nil, err
 	}
-	if info := db.Info(); l.kind != "" && value.IndexFold(info.LinkedServices, l.kind) < 0 {
+	if info := db.Info(); l.kind != "" && value.IndexFold(info.LinkedServices, l.kind) < 0 && !l.isWrittenFor(info) {
 		db.Untranslated = fmt.Sprintf("'%s' is of type %s and is mapped to %s; its SQL goes there untranslated", l.name, l.kind, info.Name)
 	}
 	opened := m.databases
@@ -79,6 +80,31 @@ func (m *Map) definedDatabase(db *Database, l *link, t *target, env *expr.Env) (
 func (m *Map) dialectOf(l *link) sqldb.Dialect {
 	for _, dialect := range m.Dialects {
 		if isAny(l.kind, dialect.Info().LinkedServices...) {
+			return dialect
+		}
+	}
+	return nil
+}
+
+// WrittenFor starts the annotation by which a linked service says that its SQL
+// is in another dialect than its type's. Azure has no type for SQLite.
+const WrittenFor = "Written for "
+
+func (l *link) isWrittenFor(dialect sqldb.Info) bool {
+	if l.service == nil {
+		return false
+	}
+	for annotation := range l.service.Properties.Get("annotations").Children() {
+		if isAny(annotation.Text(), WrittenFor+dialect.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Map) annotatedDialect(l *link) sqldb.Dialect {
+	for _, dialect := range m.Dialects {
+		if l.isWrittenFor(dialect.Info()) {
 			return dialect
 		}
 	}

@@ -58,9 +58,10 @@ type Mapping struct {
 	Replace bool   `json:"replace"` // the name may be mapped already
 }
 
-// The linked service that stands in Azure for each kind of URL.
+// The linked service that stands in Azure for each kind of URL. Of the
+// types that a Script activity takes, PostgreSQL is the nearest to SQLite.
 var linkedServiceTypes = [][2]string{
-	{"postgres", "AzurePostgreSql"}, {"postgresql", "AzurePostgreSql"}, {"sqlite", "Odbc"},
+	{"postgres", "AzurePostgreSql"}, {"postgresql", "AzurePostgreSql"}, {"sqlite", "AzurePostgreSql"},
 	{"sqlserver", "SqlServer"}, {"mysql", "MySql"}, {"mariadb", "MariaDB"}, {"oracle", "Oracle"}, {"snowflake", "SnowflakeV2"},
 	{"file", "AzureBlobStorage"}, {"azblob", "AzureBlobStorage"},
 }
@@ -69,7 +70,7 @@ var linkedServiceTypes = [][2]string{
 // writes a linked service, so that Azure can resolve the references to it.
 func (e *Editor) MapConnection(m Mapping) error {
 	m.URL = strings.TrimSpace(m.URL)
-	serviceType, err := checkURL(m.URL)
+	scheme, serviceType, err := checkURL(m.URL)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (e *Editor) MapConnection(m Mapping) error {
 		case holdsCredential(old.Text()):
 			return refuse(NotEditable, "the mapping of '%s' holds a credential, which would be lost; edit %s itself", m.Name, config.FileName)
 		}
-		created, err := createLinkedService(w, m.Name, serviceType)
+		created, err := createLinkedService(w, m.Name, scheme, serviceType)
 		if err != nil {
 			return err
 		}
@@ -96,20 +97,20 @@ func (e *Editor) MapConnection(m Mapping) error {
 	})
 }
 
-// checkURL returns the type of linked service that suits a URL. No message repeats the URL.
-func checkURL(address string) (serviceType string, _ error) {
+// checkURL returns a URL's scheme and the type of linked service that suits it. No message repeats the URL.
+func checkURL(address string) (scheme, serviceType string, _ error) {
 	expanded := config.Expand(jsontree.Of(value.String(address)).InObject("url"))
-	scheme, _, _ := strings.Cut(expanded.Get("url").Text(), ":")
+	scheme, _, _ = strings.Cut(expanded.Get("url").Text(), ":")
 	i := slices.IndexFunc(linkedServiceTypes, func(pair [2]string) bool { return strings.EqualFold(pair[0], scheme) })
 	switch {
 	case holdsCredential(address):
-		return "", refuse(Invalid, "this URL holds a password or a key, and %s is meant for git; "+
+		return "", "", refuse(Invalid, "this URL holds a password or a key, and %s is meant for git; "+
 			"write ${VAR} in its place, as in postgres://etl:${DB_PASSWORD}@host/db, and start the server with that variable set", config.FileName)
 	case i < 0:
-		return "", refuse(Invalid, "the URL must start with postgres://, sqlserver://, mysql://, oracle://, snowflake://, sqlite:, file: or azblob://, "+
+		return "", "", refuse(Invalid, "the URL must start with postgres://, sqlserver://, mysql://, oracle://, snowflake://, sqlite:, file: or azblob://, "+
 			"or be a ${VAR} that is set to one")
 	}
-	return linkedServiceTypes[i][1], nil
+	return linkedServiceTypes[i][0], linkedServiceTypes[i][1], nil
 }
 
 // holdsCredential lets a variable stand in a credential's place.
@@ -121,7 +122,7 @@ func holdsCredential(address string) bool {
 }
 
 // createLinkedService returns the file that it has made, if the factory needs one.
-func createLinkedService(w *workspace.Workspace, name, serviceType string) (string, error) {
+func createLinkedService(w *workspace.Workspace, name, scheme, serviceType string) (string, error) {
 	if w.Factory.LinkedServices.Find(name) != nil || w.Engine.Connections.IsMapped(name) && name != "" {
 		return "", nil
 	}
@@ -132,7 +133,11 @@ func createLinkedService(w *workspace.Workspace, name, serviceType string) (stri
 	if strings.Contains(name, "-") {
 		return "", refuse(Invalid, "Azure allows no dash in the name of a linked service; use an underscore")
 	}
-	properties := object("type", serviceType,
+	var annotations []value.Value
+	if scheme == "sqlite" {
+		annotations = append(annotations, value.String(connect.WrittenFor+"SQLite"))
+	}
+	properties := object("type", serviceType, "annotations", value.Array(annotations...),
 		"description", "Pipelark maps this in "+config.FileName+". Fill in its settings before you deploy it.", "typeProperties", object())
 	path := place.LinkedService(name)
 	return path, createFile(path, newFileText(w, object("name", name, "properties", properties)))
