@@ -22,13 +22,16 @@ var ErrOutputTooLarge = &Failure{
 	Message: "the output is over the limit of 256 MiB; select fewer rows, or move them with a Copy activity",
 }
 
+// ErrOverAzureLimit is Azure's own failure of an output over [AzureBytes].
+var ErrOverAzureLimit = &Failure{Code: CodeOutputTooLarge, Message: "The length of execution output is over limit (around 4MB currently)"}
+
 // CheckOutputSize applies the limits to an output of about this many bytes.
 func (e *Env) CheckOutputSize(bytes int) error {
 	switch {
 	case bytes > value.MaxBytes:
 		return ErrOutputTooLarge
 	case bytes > AzureBytes && e.AzureLimits:
-		return Failf(CodeOutputTooLarge, "The length of execution output is over limit (around 4MB currently)")
+		return ErrOverAzureLimit
 	case bytes > AzureBytes:
 		e.Warnf("the output is over Azure's limit of 4 MB; all of it is kept here, but Azure would fail")
 	}

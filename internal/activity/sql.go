@@ -48,7 +48,7 @@ func (c *Command) Compile(env *Env, db *connect.Database, text jsontree.Node, bl
 	if env.SeeSQL != nil && db != nil {
 		env.SeeSQL(SQL{db, text, block})
 	}
-	if c.Batch = unsent(block.Text); db == nil || text.IsPending() {
+	if c.Batch = sqldb.Uncompiled(block.Text); db == nil || text.IsPending() {
 		return
 	}
 	batch, err := db.Compile(block)
@@ -78,7 +78,7 @@ func (c *Command) CompileCall(env *Env, db *connect.Database, name, arguments js
 // CompileBoundCall compiles a call with bound arguments, and notes at name what
 // the dialect refuses.
 func (c *Command) CompileBoundCall(env *Env, db *connect.Database, name jsontree.Node, procedure string, parameters []sqldb.Parameter) {
-	if c.Batch = unsent("CALL " + procedure); db == nil || name.IsPending() || env.Failed() {
+	if c.Batch = sqldb.Uncompiled("CALL " + procedure); db == nil || name.IsPending() || env.Failed() {
 		return
 	}
 	batch, err := db.Call(procedure, parameters)
@@ -157,11 +157,6 @@ func (c *Command) Preview() string {
 	return text
 }
 
-// unsent is SQL that could not be compiled yet.
-type unsent string
-
-func (u unsent) SQL() string { return string(u) }
-
 // WithSession does work on a session of its own. Any error that is not yet a
 // [*Failure] gets the code.
 func WithSession(ctx context.Context, db *connect.Database, code string, work func(sqldb.Session) error) error {
@@ -197,15 +192,3 @@ func (e *Env) ColumnType(n jsontree.Node, fallback table.Type) table.Type {
 func PreviewDatabase(db *connect.Database) string {
 	return "-- on " + db.Name + " (" + db.Info().Name + ")\n"
 }
-
-// Discard is a receiver that keeps nothing.
-type Discard struct{}
-
-// Columns implements [sqldb.Receiver].
-func (Discard) Columns([]table.Column) error { return nil }
-
-// Row implements [sqldb.Receiver].
-func (Discard) Row([]table.Cell) error { return nil }
-
-// Notice implements [sqldb.Receiver].
-func (Discard) Notice(string) {}

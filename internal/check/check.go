@@ -196,7 +196,7 @@ func (c *checker) mistakes(findings diag.List) diag.List {
 // mistake, it keeps the most severe wording.
 func inOrder(findings diag.List) diag.List {
 	slices.SortStableFunc(findings, func(a, b *diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(fileName(a.Pos), fileName(b.Pos)), cmp.Compare(a.Pos.Offset, b.Pos.Offset),
+		return cmp.Or(cmp.Compare(a.Pos.FileName(), b.Pos.FileName()), cmp.Compare(a.Pos.Offset, b.Pos.Offset),
 			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity))
 	})
 	return slices.CompactFunc(findings.Unique(), func(later, first *diag.Diagnostic) bool {
@@ -204,18 +204,11 @@ func inOrder(findings diag.List) diag.List {
 	})
 }
 
-func fileName(pos diag.Pos) string {
-	if pos.File == nil {
-		return ""
-	}
-	return pos.File.Name
-}
-
 // fileOf also finds the file of a definition that could not be read.
 func fileOf(resource *model.Resource) string {
-	name := fileName(resource.Properties.Pos())
+	name := resource.Properties.Pos().FileName()
 	if name == "" && len(resource.Problems) > 0 {
-		return fileName(resource.Problems[0].Pos)
+		return resource.Problems[0].Pos.FileName()
 	}
 	return name
 }

@@ -42,7 +42,11 @@ func engineFor(t *testing.T, settings string, activities ...string) *run.Engine 
 	if err != nil {
 		t.Fatal(err)
 	}
-	source, err := load.Path(dir, load.Options{})
+	found, err := load.Find(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := found.Load(load.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,7 +33,7 @@ func madeIn(pipelines []*Pipeline) *made {
 
 func (m *made) addStep(step *plan.Step) {
 	settings := step.Node.Get("typeProperties")
-	m.called[strings.ToLower(settings.Get("pipeline", "referenceName").Or(settings.Get("pipelineId")).Text())] = true
+	m.called[strings.ToLower(plan.Callee(settings).Text())] = true
 	switch strings.ToLower(step.Type) {
 	case "foreach", "ifcondition", "switch", "until", "filter", "wait", "fail", "setvariable", "appendvariable", "getmetadata", "validation", "delete", "script":
 	case "lookup":

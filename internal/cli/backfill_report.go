@@ -82,7 +82,7 @@ func windowReport(b *backfill.Backfill, most int) string {
 	for i, state := range states {
 		states[i] = fmt.Sprint(counts[state], " ", state)
 	}
-	fmt.Fprintf(&text, "%s: %s.\n", view.Count(len(b.Windows), "window"), cmp.Or(strings.Join(states, ", "), "none is due"))
+	fmt.Fprintf(&text, "%s: %s.\n", diag.Count(len(b.Windows), "window"), cmp.Or(strings.Join(states, ", "), "none is due"))
 	return text.String()
 }
 

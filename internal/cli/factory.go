@@ -67,6 +67,14 @@ func (f *factoryFlags) open(path string) (*workspace.Workspace, error) {
 	return workspace.Open(origin)
 }
 
+// pathOf reads the argument [PATH].
+func pathOf(args []string) string {
+	if len(args) == 0 {
+		return "."
+	}
+	return args[0]
+}
+
 // pathAndName reads the arguments [PATH] [NAME]. A lone argument is a name
 // unless it exists or looks like a path.
 func pathAndName(args []string) (path, name string) {

@@ -39,7 +39,7 @@ In an empty or new folder, write a small factory that runs as it is.`,
   pipelark init hello && pipelark run hello`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if origin.Path = append(args, ".")[0]; isEmptyFolder(origin.Path) {
+			if origin.Path = pathOf(args); isEmptyFolder(origin.Path) {
 				return writeStarter(origin.Path)
 			}
 			return writeConfiguration(origin)

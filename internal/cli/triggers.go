@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"encoding/json/jsontext"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pipelark/pipelark/internal/diag"
-	"github.com/pipelark/pipelark/internal/dotnet"
 	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/trigger/calendar"
@@ -119,24 +117,3 @@ func triggerLines(t *trigger.Trigger, times value.Value) [][]string {
 	}
 	return lines
 }
-
-// A timeFlag is an instant, which is zero until it is given.
-type timeFlag struct{ time.Time }
-
-func (f *timeFlag) Set(text string) error {
-	stamp, ok := dotnet.ParseTimestamp(text)
-	if !ok {
-		return errors.New("write a time as 2027-01-31T06:00:00+01:00, or in UTC as 2027-01-31 or 2027-01-31T06:00")
-	}
-	f.Time = stamp.Time.UTC()
-	return nil
-}
-
-func (f *timeFlag) String() string {
-	if f.IsZero() {
-		return ""
-	}
-	return f.Format(time.RFC3339)
-}
-
-func (*timeFlag) Type() string { return "time" }

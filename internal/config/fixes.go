@@ -39,3 +39,17 @@ func yamlKey(name string) string {
 	text, _ := yaml.Marshal(&key) // a string always encodes
 	return strings.TrimSpace(string(text))
 }
+
+// Explain renders the diagnostics in err, and then their [Fixes] under a heading.
+// It reports false for an error that holds none.
+func Explain(err error, heading string) (text string, ok bool) {
+	problems := diag.From(err, diag.Pos{}, "")
+	if problems[0].Code == "" {
+		return "", false
+	}
+	text = problems.Text()
+	if fixes := Fixes(problems); fixes != "" {
+		text += heading + diag.Printable(fixes)
+	}
+	return text, true
+}

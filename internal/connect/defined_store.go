@@ -10,7 +10,7 @@ import (
 	"github.com/pipelark/pipelark/internal/entra"
 	"github.com/pipelark/pipelark/internal/filestore/blob"
 	"github.com/pipelark/pipelark/internal/jsontree"
-	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/loopback"
 )
 
 // storeReaders turn a linked service into a URL, by the URL's scheme.
@@ -81,7 +81,7 @@ func (f *fields) blobEndpoint(at entry) (endpoint, signature string) {
 		return address, "" // refused later, if it is there
 	}
 	endpoint = u.Scheme + "://" + u.Host
-	if sqldb.IsLoopback(u.Hostname()) { // an emulator has the account in the path
+	if loopback.Is(u.Hostname()) { // an emulator has the account in the path
 		account, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
 		endpoint += "/" + account
 	}

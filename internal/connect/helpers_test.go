@@ -82,7 +82,11 @@ func newMap(t *testing.T, overrides map[string]string, files ...string) *Map {
 			t.Fatal(err)
 		}
 	}
-	source, loadErr := load.Path(dir, load.Options{})
+	found, err := load.Find(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, loadErr := found.Load(load.Options{})
 	settings, err := config.Load(dir, "", "")
 	if err := errors.Join(loadErr, err); err != nil {
 		t.Fatal(err)

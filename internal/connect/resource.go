@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/pipelark/pipelark/internal/diag"
@@ -22,12 +21,7 @@ func compileResource(written *model.Resource) *resource {
 	var reader jsontree.Reader
 	r := &resource{parameters: model.ReadDeclarations(&reader, written.Properties.Get("parameters"))}
 	// Descriptions, defaults and column names may start with @ and mean nothing by it.
-	var evaluated value.Builder
-	for key, member := range written.Properties.Members() {
-		if value.IndexFold([]string{"description", "annotations", "parameters", "schema", "structure", "folder"}, key) < 0 {
-			evaluated.Set(key, member)
-		}
-	}
+	evaluated := written.Properties.Without("description", "annotations", "parameters", "schema", "structure", "folder")
 	r.properties, r.problems = expr.Compile(written.Properties.With(evaluated.Value()))
 	r.problems = slices.Concat(written.Problems, reader.Problems, r.problems)
 	return r
@@ -43,7 +37,7 @@ func (m *Map) evaluate(written *model.Resource, function string, arguments jsont
 	}
 	properties, err := r.properties.Eval(withParameters(env, function, parameters))
 	if err != nil {
-		return jsontree.Node{}, expressionProblem(err)
+		return jsontree.Node{}, expr.AsDiagnostic(err)
 	}
 	return written.Properties.With(model.MarkCredentials(properties)), nil
 }
@@ -61,13 +55,6 @@ func (m *Map) Dataset(reference jsontree.Node, env *expr.Env) (jsontree.Node, er
 			WithHint(diag.Suggest(name.Text(), m.Factory.Datasets.Names()))
 	}
 	return m.evaluate(dataset, "dataset", reference.Get("parameters"), env)
-}
-
-func expressionProblem(err error) error {
-	if failure, ok := errors.AsType[*expr.Error](err); ok {
-		return diag.Errorf(failure.Pos, "invalid-expression", "%s", failure.Message)
-	}
-	return err
 }
 
 // parameterState adds dataset() or linkedService() to the state of a run.

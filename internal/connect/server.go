@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/loopback"
 )
 
 // MayShareServer reports whether two databases are on one host, as far as their
@@ -23,7 +23,7 @@ func (m *Map) hostOf(ctx context.Context, db *Database) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for at, kept := range m.databases {
-		if address, err := url.Parse(at.url); kept.opened == pool && err == nil && address.Scheme != "sqlite" && !sqldb.IsLoopback(address.Hostname()) {
+		if address, err := url.Parse(at.url); kept.opened == pool && err == nil && address.Scheme != "sqlite" && !loopback.Is(address.Hostname()) {
 			return strings.ToLower(address.Hostname())
 		}
 	}

@@ -68,7 +68,7 @@ func (t *target) url(l *link, env *expr.Env) (value.Value, error) {
 	for i, field := range t.fields {
 		v, err := field.Eval(l.scope(env))
 		if err != nil {
-			return value.Null, expressionProblem(err)
+			return value.Null, expr.AsDiagnostic(err)
 		}
 		if !v.IsPending() {
 			if text := v.Text(); text == "" || strings.Contains(text, "..") || strings.ContainsAny(text, `/\`) {

@@ -63,16 +63,20 @@ func (d *Diagnostic) WithFix(section, name, yaml string) *Diagnostic {
 	return d
 }
 
-// Error gives the place, the cause and the hint on one line.
+// Summary gives the cause and the hint on one line.
+func (d *Diagnostic) Summary() string {
+	if d.Hint == "" {
+		return d.Message
+	}
+	return d.Message + "; " + d.Hint
+}
+
+// Error gives the place too.
 func (d *Diagnostic) Error() string {
-	text := d.Message
-	if d.Hint != "" {
-		text += "; " + d.Hint
-	}
 	if d.Pos.File == nil {
-		return text
+		return d.Summary()
 	}
-	return d.Pos.String() + ": " + text
+	return d.Pos.String() + ": " + d.Summary()
 }
 
 // A List holds the findings of one pass.

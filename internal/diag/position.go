@@ -128,3 +128,11 @@ func (p Pos) String() string {
 	line, column := p.LineColumn()
 	return fmt.Sprintf("%s:%d:%d", p.File.Name, line, column)
 }
+
+// FileName is empty if p is no place.
+func (p Pos) FileName() string {
+	if p.File == nil {
+		return ""
+	}
+	return p.File.Name
+}

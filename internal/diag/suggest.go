@@ -34,3 +34,11 @@ func Enumerate(names []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListedChoices], ", "), len(names)-mostListedChoices)
 }
+
+// Count writes a number with its noun, as in "1 row" or "2 rows".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

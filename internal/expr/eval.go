@@ -48,7 +48,7 @@ func (e *evaluator) tree(t *tree, depth int) value.Value {
 	case t.isConstant():
 		return t.constant
 	case t.leaf == nil:
-		return secretIf(t.secure, rebuild(t.constant, func(i int) value.Value { return e.tree(&t.children[i], depth+1) }))
+		return secretIf(t.secure, t.constant.MapIndexed(func(i int, _ value.Value) value.Value { return e.tree(&t.children[i], depth+1) }))
 	}
 	v, failure := t.leaf.eval(e)
 	if failure == nil && depth > 0 {

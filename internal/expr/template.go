@@ -10,6 +10,7 @@
 package expr
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -43,6 +44,14 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// AsDiagnostic turns an [*Error] into a finding at its place, and leaves any other error as it is.
+func AsDiagnostic(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return diag.Errorf(failure.Pos, "invalid-expression", "%s", failure.Message)
+	}
+	return err
+}
 
 // A Reference is a place where an expression reads the state of a run.
 type Reference struct {
@@ -155,7 +164,7 @@ func (c *compiler) compile(n jsontree.Node, secure bool) tree {
 	if slices.ContainsFunc(children, func(t tree) bool { return !t.isConstant() }) {
 		return tree{constant: n.Value, children: children, secure: secure}
 	}
-	return constant(rebuild(n.Value, func(i int) value.Value { return children[i].constant }), secure)
+	return constant(n.Value.MapIndexed(func(i int, _ value.Value) value.Value { return children[i].constant }), secure)
 }
 
 func (c *compiler) compileString(n jsontree.Node, secure bool) tree {
@@ -206,13 +215,4 @@ func unwrap(n jsontree.Node) (jsontree.Node, bool) {
 func hasType(object value.Value, name string) bool {
 	t := object.Get("type")
 	return t.Kind() == value.KindString && strings.EqualFold(t.Text(), name)
-}
-
-// rebuild returns a container like v with other items.
-func rebuild(v value.Value, item func(i int) value.Value) value.Value {
-	i := -1
-	return v.Map(func(value.Value) value.Value {
-		i++
-		return item(i)
-	})
 }

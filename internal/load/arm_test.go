@@ -126,7 +126,7 @@ func TestARMParameterValues(t *testing.T) {
 		{"t.json", "flat.json", `'stage' has no "value"`},
 		{"f", "flat.json", "f is not an ARM template"},
 	} {
-		_, err := Path(tc.path, Options{ARMParameters: tc.chosen})
+		_, err := loadPath(tc.path, Options{ARMParameters: tc.chosen})
 		expectError(t, err, tc.want)
 	}
 }

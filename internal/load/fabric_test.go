@@ -78,6 +78,6 @@ func TestVariableLibraries(t *testing.T) {
 		factory := files.load(t, ".", Options{ValueSet: set}).Factory
 		expect(t, "value set "+set, factory.Libraries.JSON()+codes(factory.Problems), want)
 	}
-	_, err := Path(".", Options{ValueSet: "Prd"})
+	_, err := loadPath(".", Options{ValueSet: "Prd"})
 	expectError(t, err, "did you mean 'Prod'?")
 }

@@ -76,15 +76,6 @@ func found(path string, files *files, at location, err error) (*Found, error) {
 	return &Found{Dir: files.shown(at.dir), path: path, files: files, at: at}, nil
 }
 
-// Path finds and loads a factory.
-func Path(path string, options Options) (*Source, error) {
-	found, err := Find(path)
-	if err != nil {
-		return nil, err
-	}
-	return found.Load(options)
-}
-
 // Load reads the factory. An error means that nothing could be loaded.
 func (f *Found) Load(options Options) (_ *Source, err error) {
 	files, at := f.files, f.at

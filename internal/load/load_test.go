@@ -31,9 +31,9 @@ func (files tree) enter(t testing.TB) {
 func (files tree) load(t testing.TB, path string, options Options) *Source {
 	t.Helper()
 	files.enter(t)
-	source, err := Path(path, options)
+	source, err := loadPath(path, options)
 	if err != nil {
-		t.Fatalf("Path(%s): %v", path, err)
+		t.Fatalf("loadPath(%s): %v", path, err)
 	}
 	return source
 }
@@ -158,7 +158,7 @@ func TestNothingToLoad(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			tc.files.enter(t)
-			_, err := Path(tc.path, Options{})
+			_, err := loadPath(tc.path, Options{})
 			expectError(t, err, tc.want)
 		})
 	}
@@ -207,7 +207,7 @@ func TestGlobalParameters(t *testing.T) {
 func TestNamesAreRelativeToTheWorkingDirectory(t *testing.T) {
 	tree{"f/pipeline/A.json": pipelineJSON("A"), "f/dataset/Rows.json": datasetJSON}.enter(t)
 	t.Chdir("f/pipeline")
-	source, err := Path("A.json", Options{})
+	source, err := loadPath("A.json", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -220,7 +220,7 @@ func TestHomeIsNoFactory(t *testing.T) {
 	home, _ := os.Getwd()
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	source, err := Path("pipelines/A.json", Options{})
+	source, err := loadPath("pipelines/A.json", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -234,7 +234,7 @@ func TestLinksDoNotLoop(t *testing.T) {
 			t.Skip("no symbolic links here:", err)
 		}
 	}
-	source, err := Path(".", Options{})
+	source, err := loadPath(".", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -250,10 +250,18 @@ func BenchmarkPath(b *testing.B) {
 			}
 			files.enter(b)
 			for b.Loop() {
-				if source, err := Path(".", Options{}); err != nil || len(source.Factory.Pipelines) != pipelines {
+				if source, err := loadPath(".", Options{}); err != nil || len(source.Factory.Pipelines) != pipelines {
 					b.Fatal(err)
 				}
 			}
 		})
 	}
+}
+
+func loadPath(path string, options Options) (*Source, error) {
+	found, err := Find(path)
+	if err != nil {
+		return nil, err
+	}
+	return found.Load(options)
 }

@@ -30,11 +30,7 @@ func project(got, want value.Value) value.Value {
 	case want.Kind() != got.Kind():
 		return got
 	case want.Kind() == value.KindArray && want.Len() > 0:
-		i := -1
-		return got.Map(func(item value.Value) value.Value {
-			i++
-			return project(item, want.At(min(i, want.Len()-1)))
-		})
+		return got.MapIndexed(func(i int, item value.Value) value.Value { return project(item, want.At(min(i, want.Len()-1))) })
 	case want.Kind() == value.KindObject:
 		var shown value.Builder
 		for key, wanted := range want.Members() {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -13,14 +12,13 @@ import (
 
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/check"
+	"github.com/pipelark/pipelark/internal/conceal"
 	"github.com/pipelark/pipelark/internal/config"
-	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/filestore"
 	"github.com/pipelark/pipelark/internal/plan"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/sqldb"
-	"github.com/pipelark/pipelark/internal/value"
 )
 
 // A Suite reads and runs the tests of one factory.
@@ -98,12 +96,9 @@ func (c *Case) mask(failures []string) []string {
 	for _, secret := range c.config.Secrets {
 		secrets = append(secrets, secret.Text())
 	}
-	for i := range failures {
-		for _, secret := range secrets {
-			if quoted := value.String(secret).JSON(); secret != "" {
-				failures[i] = strings.NewReplacer(secret, value.Mask, quoted[1:len(quoted)-1], value.Mask).Replace(failures[i])
-			}
-		}
+	secrets = conceal.Spellings(secrets)
+	for i, failure := range failures {
+		failures[i] = conceal.Everywhere(failure, secrets)
 	}
 	return failures
 }
@@ -137,14 +132,10 @@ func (s *Suite) execute(ctx context.Context, c *Case, box *sandbox) ([]*record.R
 }
 
 func describe(err error) string {
-	problems := diag.From(err, diag.Pos{}, "")
-	if problems[0].Code == "" {
-		return err.Error()
+	if text, ok := config.Explain(err, "Add to the test:\n"); ok {
+		return text
 	}
-	if fixes := config.Fixes(problems); fixes != "" {
-		return problems.Text() + "Add to the test:\n" + fixes
-	}
-	return problems.Text()
+	return err.Error()
 }
 
 // noJournal keeps tests out of history.

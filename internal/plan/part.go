@@ -23,11 +23,11 @@ func (p *Plan) Part(whole *Pipeline, activity string) (*Pipeline, error) {
 			loops, dependsOn = append(loops, edge.From.Node.Value), append(dependsOn, step.Node.Get("dependsOn").At(i).Value)
 		}
 	}
-	alone := without(step.Node.Value, "dependsOn").Set("dependsOn", value.Array(dependsOn...)).Value()
+	alone := step.Node.Without("dependsOn").Set("dependsOn", value.Array(dependsOn...)).Value()
 	list := step.Node.InArray().With(value.Array(append([]value.Value{alone}, loops...)...))
 
 	resource := *whole.Resource
-	resource.Properties = list.InObject("activities").With(without(whole.Properties.Value, "activities").Set("activities", list.Value).Value())
+	resource.Properties = list.InObject("activities").With(whole.Properties.Without("activities").Set("activities", list.Value).Value())
 	part := compile(p.Factory, &resource)
 	part.Part = step.Name
 	return part, nil

@@ -199,9 +199,9 @@ func (c *compiler) settings(step *Step) {
 	case SetVariable, AppendVariable:
 		c.variable(step)
 	}
-	definition := without(step.Node.Value, "name", "type", "description", "dependsOn", "userProperties")
+	definition := step.Node.Without("name", "type", "description", "dependsOn", "userProperties")
 	if len(later) > 0 {
-		definition.Set(settings.Key(), without(settings.Value, later...).Value())
+		definition.Set(settings.Key(), settings.Without(later...).Value())
 	}
 	step.Definition = c.template(step.Node.With(definition.Value()))
 }
@@ -247,14 +247,4 @@ func (c *compiler) template(n jsontree.Node) *expr.Template {
 	template, problems := expr.Compile(n)
 	c.Problems = append(c.Problems, problems...)
 	return template
-}
-
-func without(object value.Value, keys ...string) *value.Builder {
-	var rest value.Builder
-	for key, member := range object.Members() {
-		if value.IndexFold(keys, key) < 0 {
-			rest.Set(key, member)
-		}
-	}
-	return &rest
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/table"
 )
 
@@ -228,9 +229,8 @@ func (l *Load) commit(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(commitGrace, giveUp) })()
+	lasting, done := clock.Outlast(ctx, commitGrace)
+	defer done()
 	err := Query(lasting, l.sql, l.session, Block{Text: "COMMIT", Last: l.staging == nil}, nil)
 	if err != nil && lasting.Err() != nil {
 		return &Error{Message: "the copy was stopped while the database was committing it", Hint: "check whether the rows arrived", OutcomeUnknown: true}

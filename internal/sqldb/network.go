@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net"
 	"time"
+
+	"github.com/pipelark/pipelark/internal/loopback"
 )
 
 // ErrLeavesMachine is a [Dialer]'s refusal to follow a server's redirection.
@@ -23,7 +25,7 @@ type Dialer struct {
 
 // DialContext is like that of [net.Dialer].
 func (d Dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	if host, _, _ := net.SplitHostPort(address); d.LoopbackOnly && !IsLoopback(host) {
+	if host, _, _ := net.SplitHostPort(address); d.LoopbackOnly && !loopback.Is(host) {
 		return nil, ErrLeavesMachine
 	}
 	socket, err := new(net.Dialer).DialContext(ctx, network, address)

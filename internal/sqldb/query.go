@@ -39,6 +39,9 @@ func (each EachRow) Row(row []table.Cell) error {
 	return each(row)
 }
 
+// Discard is a [Receiver] that keeps nothing.
+type Discard struct{ EachRow }
+
 // Select runs a query of our own, whose parameters a1, a2 and so on are the
 // texts, and returns its rows.
 func Select(ctx context.Context, dialect Compiler, session Session, query string, texts ...string) (rows [][]table.Cell, err error) {
@@ -67,4 +70,19 @@ func Exec(ctx context.Context, dialect Compiler, session Session, statements ...
 func Number(c table.Cell) int {
 	n, _ := c.Convert(table.Int64) // what is no number is zero too
 	return int(n.Int())
+}
+
+// An Answer is a [Receiver] that keeps the rows of a dialect's own query.
+type Answer struct{ Rows [][]table.Cell }
+
+// Columns implements [Receiver].
+func (*Answer) Columns([]table.Column) error { return nil }
+
+// Notice implements [Receiver].
+func (*Answer) Notice(string) {}
+
+// Row implements [Receiver].
+func (a *Answer) Row(cells []table.Cell) error {
+	a.Rows = append(a.Rows, slices.Clone(cells))
+	return nil
 }

@@ -3,7 +3,6 @@ package sqldb
 import (
 	"database/sql/driver"
 	"io"
-	"slices"
 
 	"github.com/pipelark/pipelark/internal/table"
 )
@@ -36,19 +35,4 @@ func ReadRows(rows driver.Rows, columns []table.Column, to Receiver, convert fun
 		}
 	}
 	return err
-}
-
-// An Answer is a [Receiver] that keeps the rows of a dialect's own query.
-type Answer struct{ Rows [][]table.Cell }
-
-// Columns implements [Receiver].
-func (*Answer) Columns([]table.Column) error { return nil }
-
-// Notice implements [Receiver].
-func (*Answer) Notice(string) {}
-
-// Row implements [Receiver].
-func (a *Answer) Row(cells []table.Cell) error {
-	a.Rows = append(a.Rows, slices.Clone(cells))
-	return nil
 }

@@ -90,6 +90,12 @@ type Batch interface {
 	SQL() string
 }
 
+// Uncompiled is the [Batch] of SQL that is only shown, and that no session can run.
+type Uncompiled string
+
+// SQL implements [Batch].
+func (u Uncompiled) SQL() string { return string(u) }
+
 // Direction says which way a parameter's value travels.
 type Direction uint8
 

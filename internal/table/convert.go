@@ -131,14 +131,15 @@ func (c Cell) Convert(t Type) (Cell, error) {
 		return checked(IntCell(t, c.number), fitsInt(c.number, t), t)
 	case c.typ == Boolean && t <= Decimal:
 		return IntCell(Int64, c.number).Convert(t)
-	case c.typ.isTime() && t.isTime():
+	case c.typ.IsTime() && t.IsTime():
 		fitted, ok := fitTime(c.Time(), t)
 		return checked(fitted, ok, t)
 	}
 	return Parse(c.Text(), t)
 }
 
-func (t Type) isTime() bool { return t == DateTime || t == DateTimeOffset || t == Date }
+// IsTime reports whether t is Date, DateTime or DateTimeOffset.
+func (t Type) IsTime() bool { return t == DateTime || t == DateTimeOffset || t == Date }
 
 func checked(c Cell, ok bool, t Type) (Cell, error) {
 	if !ok {

@@ -56,11 +56,7 @@ func translateSettings(r *jsontree.Reader, n jsontree.Node, in scope) value.Valu
 	case n.Len() == 0:
 		return expr.Literal(n.Value)
 	}
-	i := -1
-	return n.Map(func(value.Value) value.Value {
-		i++
-		return translateSettings(r, n.At(i), in)
-	})
+	return n.MapIndexed(func(i int, _ value.Value) value.Value { return translateSettings(r, n.At(i), in) })
 }
 
 // translateDate translates a setting that is an expression for a date.

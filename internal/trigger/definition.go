@@ -9,7 +9,6 @@ import (
 // secrets marked. Of one that has a mistake or another form, it gives only the
 // type and the pipelines.
 func (t *Trigger) Definition() value.Value {
-	var properties value.Builder
 	var links value.List
 	for _, target := range t.Targets {
 		reference := new(value.Builder).Set("referenceName", value.String(target.Pipeline)).Set("type", value.String("PipelineReference"))
@@ -19,12 +18,9 @@ func (t *Trigger) Definition() value.Value {
 		}
 		links.Add(link.Value())
 	}
+	properties := new(value.Builder)
 	if t.Problems.Err() == nil {
-		for key, member := range t.written.Members() {
-			if value.IndexFold([]string{"type", "pipeline", "pipelines", "runtimeState"}, key) < 0 {
-				properties.Set(key, member)
-			}
-		}
+		properties = t.written.Without("type", "pipeline", "pipelines", "runtimeState")
 	}
 	if properties.Set("type", value.String(t.Type)); t.Type != Tumbling && t.Type != "ChainingTrigger" {
 		properties.Set("pipelines", links.Value())

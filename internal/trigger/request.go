@@ -2,7 +2,6 @@ package trigger
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"time"
 
@@ -88,10 +87,7 @@ func timestamp(t time.Time) value.Value {
 // evaluate gives a template the answer of one function of a run's state.
 func evaluate(template *expr.Template, function string, answer value.Value) (jsontree.Node, error) {
 	v, err := template.Eval(&expr.Env{State: state{function, answer}, Now: time.Now, Rand: rand.Reader})
-	if failure, ok := errors.AsType[*expr.Error](err); ok {
-		err = diag.Errorf(failure.Pos, "invalid-expression", "%s", failure.Message)
-	}
-	return template.Node().With(v), err
+	return template.Node().With(v), expr.AsDiagnostic(err)
 }
 
 type state struct {

@@ -76,12 +76,28 @@ func (l *List) Value() Value {
 // Map returns an array or object like v in which f has replaced every item.
 // Any other value is returned as it is.
 func (v Value) Map(f func(Value) Value) Value {
+	return v.MapIndexed(func(_ int, item Value) Value { return f(item) })
+}
+
+// MapIndexed is [Value.Map] with each item's index.
+func (v Value) MapIndexed(f func(int, Value) Value) Value {
 	if v.Len() == 0 {
 		return v
 	}
 	items := make([]Value, v.Len())
-	for i, item := range v.Items() {
-		items[i] = f(item)
+	for i := range items {
+		items[i] = f(i, v.At(i))
 	}
 	return Value{kind: v.kind, marks: marksHeld(items) | v.marks&secret, parts: &parts{keys: v.parts.keys, items: items}}
+}
+
+// Without starts an object with the members of v, less those with these keys in any case.
+func (v Value) Without(keys ...string) *Builder {
+	var rest Builder
+	for key, member := range v.Members() {
+		if IndexFold(keys, key) < 0 {
+			rest.Set(key, member)
+		}
+	}
+	return &rest
 }

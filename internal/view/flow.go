@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -28,7 +29,7 @@ func (f flow) describe(elapsed time.Duration) string {
 	var text string
 	switch seconds := elapsed.Seconds(); {
 	case f.rows > 0:
-		text = fmt.Sprintf("  %s, %.0f a second", Count(f.rows, "row"), float64(f.rows)/seconds)
+		text = fmt.Sprintf("  %s, %.0f a second", diag.Count(f.rows, "row"), float64(f.rows)/seconds)
 	case f.bytes > 0:
 		text = fmt.Sprintf("  %s, %s a second", size(f.bytes), size(int64(float64(f.bytes)/seconds)))
 	}
@@ -41,7 +42,7 @@ func (f flow) describe(elapsed time.Duration) string {
 
 func size(bytes int64) string {
 	if bytes < 1000 {
-		return Count(bytes, "byte")
+		return diag.Count(bytes, "byte")
 	}
 	amount, unit := float64(bytes)/1000, 0
 	for ; amount >= 1000; amount /= 1000 {
@@ -58,15 +59,15 @@ func copyGist(output value.Value) string {
 	var parts []string
 	rows, tabular := output.Lookup("rowsCopied")
 	if files := output.Get("filesWritten").Int(); !tabular {
-		parts = append(parts, Count(files, "file")+" copied", size(output.Get("dataWritten").Int()))
-	} else if parts = append(parts, Count(rows.Int(), "row")+" copied"); files > 0 {
-		parts[0] += " to " + Count(files, "file")
+		parts = append(parts, diag.Count(files, "file")+" copied", size(output.Get("dataWritten").Int()))
+	} else if parts = append(parts, diag.Count(rows.Int(), "row")+" copied"); files > 0 {
+		parts[0] += " to " + diag.Count(files, "file")
 	}
 	if skipped := output.Get("rowsSkipped").Int(); skipped > 0 {
-		parts = append(parts, Count(skipped, "row")+" skipped")
+		parts = append(parts, diag.Count(skipped, "row")+" skipped")
 	}
 	if skipped := output.Get("filesSkipped").Int(); skipped > 0 {
-		parts = append(parts, Count(skipped, "file")+" skipped")
+		parts = append(parts, diag.Count(skipped, "file")+" skipped")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/pipelark/pipelark/internal/record"
-	"github.com/pipelark/pipelark/internal/value"
 )
 
 // History lists runs for a person, in local time.
 func History(style Style, runs []record.Summary) string {
-	rows := make([][]value.Value, len(runs))
+	lines := make([][]string, len(runs))
 	for i, run := range runs {
 		took := ""
 		if !run.End.IsZero() {
@@ -20,9 +19,7 @@ func History(style Style, runs []record.Summary) string {
 		if run.RerunOf != "" {
 			note = strings.TrimSuffix("rerun of "+ShortID(run.RerunOf)+"; "+note, "; ")
 		}
-		for _, text := range []string{ShortID(run.ID), run.Pipeline, string(run.Status), run.Start.Local().Format(time.DateTime), took, note} {
-			rows[i] = append(rows[i], value.String(text))
-		}
+		lines[i] = []string{ShortID(run.ID), run.Pipeline, string(run.Status), run.Start.Local().Format(time.DateTime), took, note}
 	}
-	return newGrid(style, "", widestCell, []string{"Run", "Pipeline", "Status", "Started", "Took", "Note"}, rows).all(rows)
+	return textTable(style, widestCell, []string{"Run", "Pipeline", "Status", "Started", "Took", "Note"}, lines)
 }

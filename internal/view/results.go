@@ -78,13 +78,13 @@ func rowSets(output value.Value) (sets []rowSet) {
 func gist(output value.Value) string {
 	var parts []string
 	for _, set := range rowSets(output) {
-		parts = append(parts, Count(set.count, "row"))
+		parts = append(parts, diag.Count(set.count, "row"))
 	}
 	if copied := copyGist(output); copied != "" {
 		parts = append(parts, copied)
 	}
 	if affected := output.Get("recordsAffected").Int(); affected > 0 {
-		parts = append(parts, Count(affected, "row")+" affected")
+		parts = append(parts, diag.Count(affected, "row")+" affected")
 	}
 	if name, ok := output.Lookup("name"); ok && output.Len() == 2 {
 		parts = append(parts, name.Text()+": "+runewidth.Truncate(output.Get("value").JSON(), widestCell, "…"))
@@ -116,7 +116,7 @@ func results(style Style, output value.Value) string {
 		}
 		text.WriteString(newGrid(style, "  ", widestCell, header, rows).all(rows))
 		if more := set.count - int64(len(rows)); more > 0 {
-			fmt.Fprintf(&text, "  %s\n", style.paint(faint, "… and "+Count(more, "more row")+"; --json has all"))
+			fmt.Fprintf(&text, "  %s\n", style.paint(faint, "… and "+diag.Count(more, "more row")+"; --json has all"))
 		}
 	}
 	for name, v := range output.Get("outputParameters").Members() {

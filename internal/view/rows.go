@@ -82,7 +82,7 @@ func (r *Rows) EndBlock(rowsAffected int64, outputs value.Value) error {
 		return err
 	}
 	if rowsAffected > 0 {
-		r.Notice(Count(rowsAffected, "row") + " affected")
+		r.Notice(diag.Count(rowsAffected, "row") + " affected")
 	}
 	for name, v := range outputs.Members() {
 		r.Notice(name + " = " + v.JSON())
@@ -201,5 +201,5 @@ func (f *tableFormat) end(r *Rows) {
 	if f.grid == nil {
 		f.writeSample(r)
 	}
-	r.write(f.style.paint(faint, "("+Count(r.rows, "row")+")") + "\n")
+	r.write(f.style.paint(faint, "("+diag.Count(r.rows, "row")+")") + "\n")
 }

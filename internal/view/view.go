@@ -66,11 +66,3 @@ func duration(d time.Duration) string {
 	}
 	return d.Round(time.Second).String()
 }
-
-// Count writes a number with its noun, as in "1 row" or "2 rows".
-func Count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -83,7 +83,7 @@ func (c *converter) convert(cell table.Cell) (_ table.Cell, err error) {
 	switch t := cell.Type(); {
 	case t == table.Null || t == table.String:
 		return cell, nil
-	case c.into.Type == table.String || (c.to.layout != "" && isTime(t) && c.into.Type == table.Null):
+	case c.into.Type == table.String || (c.to.layout != "" && t.IsTime() && c.into.Type == table.Null):
 		return table.TextCell(table.String, c.write(cell)), nil
 	}
 	narrow, lost := c.narrow(cell)
@@ -105,13 +105,13 @@ func (c *converter) read(cell table.Cell) (table.Cell, error) {
 	}
 	var err error
 	switch layout := cmp.Or(c.from.layout, c.layouts[t]); {
-	case isTime(t) && layout != "":
+	case t.IsTime() && layout != "":
 		stamp, ok := dotnet.ParseExact(text, layout)
 		if !ok {
 			return cell, errors.New("it is not a date in the format " + layout)
 		}
 		return c.timeOf(stamp, t), nil
-	case isTime(t):
+	case t.IsTime():
 		if stamp, ok := dotnet.ParseTimestamp(culture.date(text)); ok {
 			return c.timeOf(stamp, t), nil
 		} else if culture != nil {
@@ -144,7 +144,7 @@ func (c *converter) timeOf(stamp dotnet.Timestamp, t table.Type) table.Cell {
 
 func (c *converter) write(cell table.Cell) string {
 	switch t, culture := cell.Type(), cmp.Or(c.to.culture, c.culture); {
-	case isTime(t) && c.to.layout != "":
+	case t.IsTime() && c.to.layout != "":
 		stamp := dotnet.Timestamp{Time: cell.Time()}
 		if t == table.DateTimeOffset {
 			stamp.Kind = dotnet.Offset
@@ -174,7 +174,7 @@ func (c *converter) narrow(cell table.Cell) (_ table.Cell, lost string) {
 		if _, fraction, _ := strings.Cut(exact.Raw(), "."); err == nil && len(strings.TrimRight(fraction, "0")) > c.into.Scale {
 			return cell, "digits of its fraction"
 		}
-	case into == table.Date && isTime(from):
+	case into == table.Date && from.IsTime():
 		year, month, day := cell.Time().Date()
 		date := table.TimeCell(into, time.Date(year, month, day, 0, 0, 0, 0, time.UTC))
 		if date != table.TimeCell(into, cell.Time()) {
@@ -187,8 +187,4 @@ func (c *converter) narrow(cell table.Cell) (_ table.Cell, lost string) {
 		}
 	}
 	return cell, ""
-}
-
-func isTime(t table.Type) bool {
-	return t == table.Date || t == table.DateTime || t == table.DateTimeOffset
 }

@@ -78,7 +78,7 @@ func (s *tableSink) begin(ctx context.Context) (_ []sqldb.TableColumn, err error
 		return nil, err
 	}
 	if s.script != nil {
-		if _, err := s.script.Run(ctx, inLoad{s.load}, activity.Discard{}); err != nil {
+		if _, err := s.script.Run(ctx, inLoad{s.load}, sqldb.Discard{}); err != nil {
 			return nil, err
 		}
 	}
@@ -180,7 +180,7 @@ func (s *tableSink) commitScript(ctx context.Context) error {
 	}
 	s.writer.env.Warnf("the source has no data, so only preCopyScript was run")
 	return activity.WithSession(ctx, s.db, codeFailed, func(session sqldb.Session) error {
-		_, err := s.script.Run(ctx, session, activity.Discard{})
+		_, err := s.script.Run(ctx, session, sqldb.Discard{})
 		return err
 	})
 }

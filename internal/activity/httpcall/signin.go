@@ -15,7 +15,7 @@ import (
 	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/entra"
 	"github.com/pipelark/pipelark/internal/jsontree"
-	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -68,9 +68,7 @@ func (c *Client) authorize(scheme, credential string) {
 
 // conceal has the run mask a secret that no setting shows, should a server repeat it.
 func (c *Client) conceal(text string) {
-	if secret, err := c.endpoint.env.Connections.Secret(jsontree.Of(value.String(text)), nil); err == nil {
-		_, _ = secret.Value(context.Background()) // plain text needs no fetching
-	}
+	c.endpoint.env.Connections.Reveal(value.String(text).AsSecret())
 }
 
 func (e *Endpoint) certificate(pfx, password jsontree.Node) {
@@ -129,7 +127,7 @@ func (e *Endpoint) entraToken(resource jsontree.Node, identity func() entra.Iden
 
 func (e *Endpoint) bearer(fetch func(context.Context) (string, error)) {
 	e.then(func(ctx context.Context, c *Client) error {
-		if c.home.Scheme != "https" && !sqldb.IsLoopback(c.home.Hostname()) {
+		if c.home.Scheme != "https" && !loopback.Is(c.home.Hostname()) {
 			return errors.New("a token goes only over https; change the address")
 		}
 		token, err := fetch(ctx)

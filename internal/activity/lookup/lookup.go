@@ -89,7 +89,7 @@ func (l *lookup) Row(cells []table.Cell) error {
 	l.items += row.Count()
 	switch l.bytes += size; {
 	case l.env.AzureLimits && l.bytes > activity.AzureBytes:
-		return activity.Failf(activity.CodeOutputTooLarge, "The length of execution output is over limit (around 4MB currently)")
+		return activity.ErrOverAzureLimit
 	case l.bytes > value.MaxBytes || l.items > value.MaxItems:
 		return activity.ErrOutputTooLarge
 	case l.Files != nil && l.hasEnough():

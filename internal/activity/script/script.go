@@ -155,7 +155,7 @@ func fit(cell table.Cell, p sqldb.Parameter) (table.Cell, error) {
 }
 
 type noticesOnly struct {
-	activity.Discard
+	sqldb.Discard
 	to sqldb.Receiver
 }
 

@@ -32,7 +32,7 @@ func Kind(env *activity.Env) activity.Task {
 func (c *call) Run(ctx context.Context) (value.Value, error) {
 	started := time.Now()
 	err := activity.WithSession(ctx, c.db, codeFailed, func(session sqldb.Session) error {
-		_, err := c.Command.Run(ctx, session, activity.Discard{})
+		_, err := c.Command.Run(ctx, session, sqldb.Discard{})
 		return err
 	})
 	return activity.AddBookkeeping(new(value.Builder), started), err

@@ -129,7 +129,7 @@ func (j *job) Run(ctx context.Context) (value.Value, error) {
 	if err == nil && len(j.calls) > 0 {
 		err = activity.WithSession(ctx, j.db, codeFailed, func(session sqldb.Session) error {
 			for _, call := range j.calls {
-				if _, err := call.Run(ctx, session, activity.Discard{}); err != nil {
+				if _, err := call.Run(ctx, session, sqldb.Discard{}); err != nil {
 					return err
 				}
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pipelark/pipelark/internal/entra"
 	"github.com/pipelark/pipelark/internal/filestore"
-	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -103,7 +103,7 @@ func (c *config) checkEndpoint() error {
 	switch {
 	case err != nil || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" || (u.Scheme != "https" && u.Scheme != "http"):
 		return errors.New("the endpoint is not of the form https://account.blob.core.windows.net")
-	case u.Scheme == "http" && (!sqldb.IsLoopback(u.Hostname()) || c.auth != ""):
+	case u.Scheme == "http" && (!loopback.Is(u.Hostname()) || c.auth != ""):
 		return errors.New("the endpoint must be https; plain http is only for an emulator on this machine, without Microsoft Entra")
 	}
 	// A Data Lake account answers the Blob API too, under this other name.

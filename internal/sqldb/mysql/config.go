@@ -13,6 +13,7 @@ import (
 
 	gomysql "github.com/go-sql-driver/mysql"
 
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
@@ -59,7 +60,7 @@ func parseURL(text, dir string) (config, error) {
 		d.Net, d.Addr, mode = "unix", socket, modeDisabled
 	case u.Host == "":
 		return config{}, errors.New("the URL names no host; write mysql://user:password@host:port/database")
-	case sqldb.IsLoopback(u.Host) && u.Option(optionRoots) == "":
+	case loopback.Is(u.Host) && u.Option(optionRoots) == "":
 		mode = modePreferred
 	}
 	if mode, err = u.Choice(optionMode, mode, modeDisabled, modePreferred, modeRequired, modeVerifyCA, modeVerifyFull, modeVerifyIdentity); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sijms/go-ora/v2/configurations"
 
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
@@ -108,7 +109,7 @@ func (c *config) chooseEncryption(u *sqldb.URL, servers []configurations.ServerA
 	has := func(protocol string) bool {
 		return slices.ContainsFunc(servers, func(s configurations.ServerAddr) bool { return strings.EqualFold(s.Protocol, protocol) })
 	}
-	remote := slices.ContainsFunc(servers, func(s configurations.ServerAddr) bool { return !sqldb.IsLoopback(s.Addr) })
+	remote := slices.ContainsFunc(servers, func(s configurations.ServerAddr) bool { return !loopback.Is(s.Addr) })
 	usual := verifiedTLS
 	if !remote && !has("tcps") && u.Option(optionEncryption)+u.Option(optionRoots)+u.Option(optionWallet) == "" {
 		usual, c.loopbackOnly = unencrypted, true

@@ -61,7 +61,7 @@ func (d *database) Connect(ctx context.Context) (sqldb.Session, error) {
 	if d.init.SQL() == "" {
 		return s, nil
 	}
-	if _, err := s.Run(ctx, d.init, &sqldb.Answer{}); err != nil {
+	if _, err := s.Run(ctx, d.init, sqldb.Discard{}); err != nil {
 		_ = s.Close()
 		if failure, ok := errors.AsType[*sqldb.Error](err); ok {
 			err = &sqldb.Error{Message: "the URL's init failed: " + failure.Message}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
@@ -111,7 +112,7 @@ func parseConfig(base string, settings url.Values) (*pgconn.Config, error) {
 func isLocal(config *pgconn.Config) bool {
 	for _, target := range append([]*pgconn.FallbackConfig{{Host: config.Host}}, config.Fallbacks...) {
 		network, _ := pgconn.NetworkAddress(target.Host, 0)
-		if network != "unix" && !sqldb.IsLoopback(target.Host) {
+		if network != "unix" && !loopback.Is(target.Host) {
 			return false
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/snowflakedb/gosnowflake/v2"
 	"github.com/youmark/pkcs8"
 
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
@@ -56,7 +57,7 @@ func parseURL(text, dir string) (*config, error) {
 // locate takes the host for an account's identifier unless it is plainly more.
 func (c *config) locate() (err error) {
 	d, host := &c.driver, strings.ToLower(c.url.Host)
-	local := sqldb.IsLoopback(host)
+	local := loopback.Is(host)
 	account, _, _ := strings.Cut(cmp.Or(c.url.Option("account"), host), ".")
 	if !local && c.url.Option("account") == "" && !strings.Contains(host, ".snowflakecomputing.") {
 		host += domain

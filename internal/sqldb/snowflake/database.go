@@ -12,6 +12,7 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 
+	"github.com/pipelark/pipelark/internal/loopback"
 	"github.com/pipelark/pipelark/internal/sqldb"
 )
 
@@ -45,7 +46,7 @@ func (Dialect) Open(url, dir string) (sqldb.Database, error) {
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: idleSockets,
 	}}
-	c.driver.Transporter = transport{d.network, sqldb.IsLoopback(c.url.Host)}
+	c.driver.Transporter = transport{d.network, loopback.Is(c.url.Host)}
 	d.loaded = sync.OnceValue(d.load)
 	return d, nil
 }

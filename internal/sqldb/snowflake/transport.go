@@ -12,7 +12,7 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 
-	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/loopback"
 )
 
 const (
@@ -63,7 +63,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/telemetry/"):
 		return refusal(r), nil
-	case t.loopbackOnly && !sqldb.IsLoopback(r.URL.Hostname()):
+	case t.loopbackOnly && !loopback.Is(r.URL.Hostname()):
 		return e.refuse(r, errors.New("the server points to another machine"))
 	case !e.admit(r):
 		return e.refuse(r, errCutShort)

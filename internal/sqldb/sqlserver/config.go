@@ -14,7 +14,7 @@ import (
 	"github.com/microsoft/go-mssqldb/msdsn"
 
 	"github.com/pipelark/pipelark/internal/diag"
-	"github.com/pipelark/pipelark/internal/sqldb"
+	"github.com/pipelark/pipelark/internal/loopback"
 )
 
 const (
@@ -81,7 +81,7 @@ func parseURL(text, dir string) (config, error) {
 		}
 		query.Del(optionTimeout)
 	}
-	c.loopbackOnly = sqldb.IsLoopback(u.Hostname()) && !slices.ContainsFunc(tlsOptions, query.Has)
+	c.loopbackOnly = loopback.Is(u.Hostname()) && !slices.ContainsFunc(tlsOptions, query.Has)
 	if !c.loopbackOnly && !query.Has(msdsn.Encrypt) {
 		query.Set(msdsn.Encrypt, "true")
 	}
