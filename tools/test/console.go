@@ -14,13 +14,13 @@ import (
 const consoleFolder = "./console"
 
 // testConsole runs the console's tests in Chromium, against a binary built from this checkout.
-func testConsole(ctx context.Context, lint bool, tools string) error {
+func testConsole(ctx context.Context, lint bool, tools string, env []string) error {
 	if _, err := exec.LookPath("npm"); err != nil {
 		return errors.New("the console's tests need Node.js 26; to test only the Go packages, name ./... as the package")
 	}
 	binary := filepath.Join(tools, "bin", "pipelark")
 	npm := func(args ...string) error {
-		return execute(ctx, []string{"PIPELARK_BINARY=" + binary}, "npm", append(args, "--prefix", consoleFolder)...)
+		return execute(ctx, append(env, "PIPELARK_BINARY="+binary), "npm", append(args, "--prefix", consoleFolder)...)
 	}
 	if err := servers.Chromium(ctx, servers.Options{Tools: tools, Log: os.Stderr}); err != nil {
 		return err

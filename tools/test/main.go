@@ -59,17 +59,14 @@ func run(ctx context.Context, args []string) error {
 
 	// The tests run after a finding too, so that one run shows all that is wrong.
 	var findings error
-	if o.console {
-		findings = testConsole(ctx, o.lint, tools)
-	}
-	if len(o.goTest) == 0 || ctx.Err() != nil {
-		return findings
-	}
-	if o.lint {
-		findings = errors.Join(findings, lint(ctx, tools))
+	if o.lint && len(o.goTest) > 0 {
+		findings = lint(ctx, tools)
 	}
 	env, stopServers, err := startServers(ctx, o.servers, tools)
-	if err == nil {
+	if err == nil && o.console {
+		findings = errors.Join(findings, testConsole(ctx, o.lint, tools, env))
+	}
+	if err == nil && len(o.goTest) > 0 {
 		err = execute(ctx, env, "go", append([]string{"test", "-timeout=30m"}, o.goTest...)...)
 	}
 	return errors.Join(findings, err, stopServers())
