@@ -12,7 +12,11 @@ import { applyTheme } from "./shell/theme.ts";
 applyTheme();
 takeTokenFromAddress();
 addEventListener("hashchange", takeTokenFromAddress);
-onTokenChange(() => getToken() !== null && void queryClient.invalidateQueries());
+onTokenChange(() => {
+  // A reload drops all that the token could see, and asks first if there are changes to lose.
+  if (getToken() === null) location.reload();
+  else void queryClient.invalidateQueries();
+});
 
 const root = document.getElementById("root");
 if (root) {

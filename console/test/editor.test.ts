@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { get } from "../src/editor/tree.ts";
+import { get } from "../src/api/tree.ts";
 import {
   addParameter,
   addScript,
@@ -306,6 +306,38 @@ consoleTest(
     await typeSql(page, "SELECT 'mine'");
     await save(page);
     assert.match(await read(server, file), /SELECT 'mine'[^]*hush/);
+  },
+);
+
+consoleTest("signing out asks before it discards typing", existing, async ({ page, server, open, allow }) => {
+  allow(/status of 401/);
+  await open("pipelines/Load/edit?activity=Read");
+  await typeSql(page, "SELECT 'mine'");
+  const asked = page.waitForEvent("dialog").then((question) => question.dismiss());
+  await button(page, "Sign out").click();
+  await asked;
+  await page.getByLabel("Token").fill(server.token);
+  await button(page, "Sign in").click();
+  await button(page, "Save").click();
+  await page.getByText(/^Saved in/).waitFor();
+  assert.match(await read(server, file), /SELECT 'mine'/);
+});
+
+const awkward = "a/b %2F 50% #é";
+
+consoleTest(
+  "the address follows the chosen activity, whatever the names hold",
+  factoryOf({ [awkward]: { activities: [script("Read", "SELECT 'one'"), script("c&d #", "SELECT 'two'")] } }),
+  async ({ page, open }) => {
+    await open();
+    await page.getByRole("link", { name: awkward, exact: true }).click();
+    await choose(page, "Read");
+    await page.getByRole("link", { name: "Edit" }).click();
+    await field(page, "SQL of block 1").getByText("one").waitFor();
+    await choose(page, "c&d #");
+    await page.waitForURL(/activity=c/);
+    await page.reload();
+    await field(page, "SQL of block 1").getByText("two").waitFor();
   },
 );
 

@@ -120,6 +120,23 @@ consoleTest(
   },
 );
 
+consoleTest(
+  "a token that expires under an open dialog loses no typing",
+  example,
+  async ({ page, server, open, allow }) => {
+    allow(/status of 401/);
+    await open("outputs/Sales");
+    await button(page, "Edit script 2").click();
+    await typeSql(page, "SELECT 'mine';");
+    await page.evaluate(() => localStorage.setItem("pipelark.token", "an-earlier-token"));
+    await page.getByLabel("Token").click();
+    await page.keyboard.press("Escape");
+    await page.keyboard.type(`${server.token}\n`);
+    await submit(page, "Save");
+    assert.match(await read(server, "pipelark.yaml"), /SELECT 'mine';/);
+  },
+);
+
 consoleTest("the read-only token sees scripts, and no way to edit", example, async ({ page, open }) => {
   await open("outputs/Sales", example.env.PIPELARK_READ_TOKEN);
   await page.getByRole("cell", { name: "sql/prepare.sql" }).waitFor();

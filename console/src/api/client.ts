@@ -3,7 +3,8 @@
 //   const run = await call(api.GET("/api/runs/{id}", { params: { path: { id } } }));
 import { QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
-import { asText, dig, parseJson } from "./json.ts";
+import { parseJson } from "./json.ts";
+import { textAt } from "./tree.ts";
 import type { components, paths } from "./schema.d.ts";
 import { getToken } from "./token.ts";
 
@@ -15,9 +16,9 @@ export class ApiError extends Error {
   readonly code: string;
   readonly body: unknown;
   constructor(status: number, body: unknown) {
-    super(asText(dig(body, "error", "message")) || `The server answered with status ${status}.`);
+    super(textAt(body, "error", "message") || `The server answered with status ${status}.`);
     this.status = status;
-    this.code = asText(dig(body, "error", "code"));
+    this.code = textAt(body, "error", "code");
     this.body = body;
   }
 }

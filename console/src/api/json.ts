@@ -58,9 +58,4 @@ export function asText(value: unknown, indent = 0): string {
   return typeof value === "string" ? value : JSON.stringify(value, null, indent);
 }
 
-/** Follows keys into a value of unknown shape. */
-export function dig(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => (isObject(inner) ? inner[key] : undefined), value);
-}
-
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

@@ -1,5 +1,6 @@
 import { Plus, Trash2 } from "lucide-react";
 import { listOf } from "../api/json.ts";
+import { get, isMask, startsWith, type Path } from "../api/tree.ts";
 import { Button, Field, Input, JsonView, Tabs } from "../ui/index.ts";
 import { addScript, isScript, listsIn, removeActivity, type Placed } from "./activities.ts";
 import { useEditing, useSetting, type ActivityTab } from "./context.ts";
@@ -8,7 +9,6 @@ import { Dependencies } from "./Dependencies.tsx";
 import { Findings } from "./Findings.tsx";
 import { ScriptSettings } from "./ScriptSettings.tsx";
 import { plain, wholeNumber } from "./spelling.ts";
-import { get, isMask, startsWith, type Path } from "./tree.ts";
 
 /** The tab that shows a place in an activity. */
 export function tabOf(activity: Path, place: Path, code?: string): ActivityTab {
@@ -116,7 +116,7 @@ function OtherActivity({ activity }: { activity: Placed }) {
       {lists.length > 0 && (
         <div className="row wrap">
           {lists.map(({ label, path }) => (
-            <AddScript key={path.join("/")} list={path} label={`Add Script ${label}`} />
+            <AddScript key={path.join("/")} list={path} label={label ? `Add Script: ${label}` : "Add Script inside"} />
           ))}
         </div>
       )}
@@ -126,14 +126,14 @@ function OtherActivity({ activity }: { activity: Placed }) {
   );
 }
 
-export function AddScript({ list, label, primary }: { list: Path; label: string; primary?: boolean }) {
+export function AddScript({ list, label }: { list: Path; label: string }) {
   const { store, properties, select } = useEditing();
   function add() {
     store.edit((all) => addScript(all, list));
     select([...list, listOf(get(properties, ...list)).length], "general");
   }
   return (
-    <Button icon={Plus} variant={primary ? "primary" : undefined} onClick={add}>
+    <Button icon={Plus} onClick={add}>
       {label}
     </Button>
   );

@@ -3,10 +3,10 @@ import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { createPortal } from "react-dom";
 import { api, call, queryClient } from "../api/client.ts";
+import { sameName } from "../api/tree.ts";
 import { Button, Dialog, Field, Input, Refusal, Select } from "../ui/index.ts";
 import { freeName } from "./activities.ts";
 import { refreshFactory } from "./draft.ts";
-import { sameName } from "./tree.ts";
 
 type Kind = "database" | "store";
 

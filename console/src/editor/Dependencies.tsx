@@ -1,10 +1,10 @@
+import { sameName } from "../api/tree.ts";
 import { readActivities, conditions } from "../graph/activities.ts";
 import { conditionLooks } from "../graph/looks.tsx";
 import { EmptyState } from "../ui/index.ts";
 import { activitiesIn, link, unlink, type Placed } from "./activities.ts";
 import { useEditing, useSetting } from "./context.ts";
 import { Findings } from "./Findings.tsx";
-import { sameName } from "./tree.ts";
 
 /** The links that lead to an activity, as a grid that a keyboard can work. */
 export function Dependencies({ activity }: { activity: Placed }) {

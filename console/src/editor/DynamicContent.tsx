@@ -1,10 +1,10 @@
 import { AtSign } from "lucide-react";
 import { useState } from "react";
 import { isObject } from "../api/json.ts";
+import { get, startsWith, type Path } from "../api/tree.ts";
 import { Button, Dialog, IconButton } from "../ui/index.ts";
 import { allActivities, isScript } from "./activities.ts";
 import { useEditing } from "./context.ts";
-import { get, startsWith, type Path } from "./tree.ts";
 
 const quoted = (name: string) => `'${name.replaceAll("'", "''")}'`;
 const member = (name: string) => (/^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${quoted(name)}]`);

@@ -1,16 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { PencilOff } from "lucide-react";
-import { useParams } from "react-router";
 import { ApiError } from "../api/client.ts";
 import { useSession } from "../api/session.ts";
-import { to } from "../shell/addresses.ts";
+import { to, useNameInAddress } from "../shell/addresses.ts";
 import { EmptyState, LinkButton, Loaded, Page } from "../ui/index.ts";
 import { openSource } from "./draft.ts";
 import { Editor } from "./Editor.tsx";
 import { EditingIsOff } from "./EditingIsOff.tsx";
 
 export function Component() {
-  const { name = "" } = useParams();
+  const name = useNameInAddress();
   const { canEdit } = useSession();
   // The file is read once for each visit. From then on the editor holds it.
   const source = useQuery({

@@ -1,4 +1,5 @@
 import { CircleCheck } from "lucide-react";
+import { startsWith } from "../api/tree.ts";
 import { Button, EmptyState, Tabs } from "../ui/index.ts";
 import { allActivities, type Placed } from "./activities.ts";
 import { tabOf } from "./ActivityPanel.tsx";
@@ -7,7 +8,6 @@ import { TextField } from "./controls.tsx";
 import { Findings } from "./Findings.tsx";
 import { PipelineParameters } from "./PipelineParameters.tsx";
 import { plain } from "./spelling.ts";
-import { startsWith } from "./tree.ts";
 
 export type PipelineTab = "parameters" | "general" | "problems";
 

@@ -1,12 +1,12 @@
 import { Plus, Trash2 } from "lucide-react";
 import { isObject } from "../api/json.ts";
+import { sameName, textAt, update } from "../api/tree.ts";
 import { Button, IconButton, Input } from "../ui/index.ts";
 import { freeName } from "./activities.ts";
 import { useSetting } from "./context.ts";
 import { SelectSetting, TextSetting, useName } from "./controls.tsx";
 import { Findings } from "./Findings.tsx";
 import { json, plain } from "./spelling.ts";
-import { sameName, textAt, update } from "./tree.ts";
 
 const types = ["String", "Int", "Float", "Bool", "Array", "Object", "SecureString"];
 const entriesOf = (value: unknown) => (isObject(value) ? Object.entries(value) : []);

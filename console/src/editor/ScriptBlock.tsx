@@ -1,5 +1,6 @@
 import { Trash2 } from "lucide-react";
 import { useRef } from "react";
+import { contentOf, get, isMask, withContent, type Path } from "../api/tree.ts";
 import { Button, IconButton, Notice } from "../ui/index.ts";
 import { useEditing, useSetting } from "./context.ts";
 import { RadioSetting } from "./controls.tsx";
@@ -7,7 +8,6 @@ import { DynamicContent } from "./DynamicContent.tsx";
 import { Findings } from "./Findings.tsx";
 import { ScriptParameters } from "./ScriptParameters.tsx";
 import { SqlEditor, type SqlEditorHandle } from "./SqlEditor.tsx";
-import { contentOf, get, isMask, withContent, type Path } from "./tree.ts";
 
 export function ScriptBlock({ path, dialect, alone }: { path: Path; dialect?: string; alone: boolean }) {
   const { checked } = useEditing();

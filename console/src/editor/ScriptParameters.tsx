@@ -1,11 +1,11 @@
 import { ArrowUp, Plus, Trash2 } from "lucide-react";
 import { listOf } from "../api/json.ts";
+import { sameName, textAt, withContent, type Path } from "../api/tree.ts";
 import { Button, IconButton } from "../ui/index.ts";
 import { useSetting } from "./context.ts";
 import { SelectSetting, TextSetting } from "./controls.tsx";
 import { DynamicContent } from "./DynamicContent.tsx";
 import { content, plain, wholeNumber } from "./spelling.ts";
-import { sameName, textAt, withContent, type Path } from "./tree.ts";
 
 const types = "String Boolean Int16 Int32 Int64 Single Double Decimal DateTime DateTimeOffset Timespan Guid".split(" ");
 const columns = ["Index", "Name", "Type", "Value", "Treat as null", "Direction", "Size"];

@@ -1,5 +1,6 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
+import { contentOf, get, isMask, sameName, textAt, update, type Path } from "../api/tree.ts";
 import { Button, Choice, Field, Input, Notice } from "../ui/index.ts";
 import { newBlock } from "./activities.ts";
 import { ConnectionField, useConnections } from "./Connections.tsx";
@@ -7,7 +8,6 @@ import { useEditing, useSetting } from "./context.ts";
 import { RadioSetting, TextField } from "./controls.tsx";
 import { ScriptBlock } from "./ScriptBlock.tsx";
 import { minutes } from "./spelling.ts";
-import { contentOf, get, isMask, sameName, textAt, update, type Path } from "./tree.ts";
 
 /** Where an activity or a log location names its connection. It keeps the form that it has. */
 function connectionKeys(owner: unknown, fabric: boolean): Path {

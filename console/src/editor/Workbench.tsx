@@ -1,5 +1,6 @@
 import { ScrollText } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
+import { get, type Path } from "../api/tree.ts";
 import { readActivities } from "../graph/activities.ts";
 import { Graph } from "../graph/Graph.tsx";
 import { EmptyState, Split, useAddress } from "../ui/index.ts";
@@ -8,7 +9,6 @@ import { ActivityPanel } from "./ActivityPanel.tsx";
 import { useEditing, type ActivityTab } from "./context.ts";
 import { isError } from "./Findings.tsx";
 import { byActivity, PipelinePanel, type PipelineTab } from "./PipelinePanel.tsx";
-import { get, type Path } from "./tree.ts";
 
 /** What the panel shows. An activity is known by its path, which outlasts a renaming. */
 export function useSelection(properties: unknown) {
@@ -33,12 +33,21 @@ export function useSelection(properties: unknown) {
   };
 }
 
+/** Goes around the router, where it would call off a navigation that waits for a rename or a discard. */
+function useActivityInAddress(activity: string | undefined) {
+  useEffect(() => {
+    const query = activity ? `?${new URLSearchParams({ activity }).toString()}` : "";
+    history.replaceState(history.state, "", location.pathname + query);
+  }, [activity]);
+}
+
 /** The canvas, and below it the settings of what is chosen. */
 export function Workbench({ selection }: { selection: ReturnType<typeof useSelection> }) {
   const { store, properties, findings, select } = useEditing();
   const activities = allActivities(properties);
   const place = selection.path?.join("/");
   const chosen = activities.find((one) => one.path.join("/") === place);
+  useActivityInAddress(chosen?.name);
   const problems = new Map(
     byActivity(activities, findings)
       .entries()

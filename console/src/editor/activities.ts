@@ -1,7 +1,7 @@
 // Changes to the activities in a pipeline's properties.
 import { listOf } from "../api/json.ts";
-import type { Condition, Dependency } from "../graph/activities.ts";
-import { get, sameName, textAt, update, type Path } from "./tree.ts";
+import { get, sameName, textAt, update, type Path } from "../api/tree.ts";
+import { bodiesOf, type Condition, type Dependency } from "../graph/activities.ts";
 
 export interface Placed {
   name: string;
@@ -11,23 +11,8 @@ export interface Placed {
 
 export const top: Path = ["activities"];
 
-/** The lists of activities that a container has, or may have. */
-export function listsIn(properties: unknown, { type, path }: Placed): { label: string; path: Path }[] {
-  const list = (label: string, ...rest: Path) => ({ label, path: [...path, "typeProperties", ...rest] });
-  switch (type) {
-    case "ForEach":
-    case "Until":
-      return [list("inside", "activities")];
-    case "IfCondition":
-      return [list("if true", "ifTrueActivities"), list("if false", "ifFalseActivities")];
-    case "Switch":
-      return listOf(get(properties, ...path, "typeProperties", "cases"))
-        .map((one, i) => list(`in case ${textAt(one, "value")}`, "cases", i, "activities"))
-        .concat(list("by default", "defaultActivities"));
-    default:
-      return [];
-  }
-}
+export const listsIn = (properties: unknown, { path }: Placed) =>
+  bodiesOf(get(properties, ...path)).map((body) => ({ ...body, path: [...path, ...body.path] }));
 
 export const activitiesIn = (properties: unknown, list: Path): Placed[] =>
   listOf(get(properties, ...list)).map((json, i) => ({

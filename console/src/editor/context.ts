@@ -1,8 +1,8 @@
 import { createContext, use } from "react";
 import type { Schemas } from "../api/client.ts";
 import { listOf } from "../api/json.ts";
+import { get, startsWith, update, type Path } from "../api/tree.ts";
 import type { DraftStore } from "./draft.ts";
-import { get, startsWith, update, type Path } from "./tree.ts";
 
 export type Finding = Schemas["Finding"];
 export type ActivityTab = "general" | "settings" | "dependencies";

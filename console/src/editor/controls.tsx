@@ -1,9 +1,9 @@
 // Controls that are bound to a place in the draft.
 import { useState, type ComponentProps, type ReactNode } from "react";
+import { contentOf, isMask, sameName, textAt, type Path } from "../api/tree.ts";
 import { Choice, Field, Input, messageOf, Select } from "../ui/index.ts";
 import { useSetting } from "./context.ts";
 import { optionalContent, type Spelling } from "./spelling.ts";
-import { contentOf, isMask, sameName, textAt, type Path } from "./tree.ts";
 
 type TextProps = ComponentProps<"input"> & { path: Path; spelling?: Spelling };
 

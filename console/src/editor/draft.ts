@@ -1,6 +1,6 @@
 import { api, ApiError, call, queryClient, type Schemas } from "../api/client.ts";
 import { parseJson, type JsonObject } from "../api/json.ts";
-import { maskPattern } from "./tree.ts";
+import { maskPattern } from "../api/tree.ts";
 
 export type Draft = Schemas["Draft"];
 export type Change = (properties: unknown) => unknown;

@@ -1,6 +1,6 @@
 // How settings read in a text box, and what typed text means.
 import { ExactNumber, isNumber, parseJson } from "../api/json.ts";
-import { contentOf, withContent } from "./tree.ts";
+import { contentOf, withContent } from "../api/tree.ts";
 
 export interface Spelling {
   show: (value: unknown) => string;

@@ -97,7 +97,7 @@ function Canvas({ activities, selected, onSelect, markOf, onConnect, onEdgeClick
       <div className="graph-tools">
         <IconButton icon={Plus} label="Zoom in" onClick={() => camera.zoomBy(1.25)} />
         <IconButton icon={Minus} label="Zoom out" onClick={() => camera.zoomBy(0.8)} />
-        <IconButton icon={Maximize} label="Zoom to fit" onClick={camera.showAll} />
+        <IconButton icon={Maximize} label="Zoom to fit" onClick={() => camera.showAll()} />
       </div>
       <Legend shown={conditions.filter((condition) => drawing.arrows.some((arrow) => arrow.condition === condition))} />
     </div>

@@ -1,4 +1,5 @@
-import { asText, dig, listOf } from "../api/json.ts";
+import { asText, listOf } from "../api/json.ts";
+import { get, textAt, type Path } from "../api/tree.ts";
 
 export const conditions = ["Succeeded", "Failed", "Completed", "Skipped"] as const;
 export type Condition = (typeof conditions)[number];
@@ -23,44 +24,35 @@ export interface Activity {
 /** Reads activities from Azure's JSON, which may have any shape. */
 export function readActivities(list: unknown): Activity[] {
   return listOf(list).map((json) => {
-    const type = asText(dig(json, "type"));
     return {
-      name: asText(dig(json, "name")),
-      type,
-      inactive: dig(json, "state") === "Inactive",
-      dependsOn: listOf(dig(json, "dependsOn")).map(readDependency),
-      bodies: bodiesOf(type, dig(json, "typeProperties")).map(([label, inner]) => ({
-        label,
-        activities: readActivities(inner),
-      })),
+      name: textAt(json, "name"),
+      type: textAt(json, "type"),
+      inactive: get(json, "state") === "Inactive",
+      dependsOn: listOf(get(json, "dependsOn")).map(readDependency),
+      bodies: bodiesOf(json).map(({ label, path }) => ({ label, activities: readActivities(get(json, ...path)) })),
     };
   });
 }
 
 function readDependency(entry: unknown): Activity["dependsOn"][number] {
-  const written = listOf(dig(entry, "dependencyConditions")).map((condition) => asText(condition).toLowerCase());
+  const written = listOf(get(entry, "dependencyConditions")).map((condition) => asText(condition).toLowerCase());
   const found = conditions.filter((condition) => written.includes(condition.toLowerCase()));
-  return { activity: asText(dig(entry, "activity")), conditions: found.length > 0 ? found : ["Succeeded"] };
+  return { activity: textAt(entry, "activity"), conditions: found.length > 0 ? found : ["Succeeded"] };
 }
 
-function bodiesOf(type: string, settings: unknown): [label: string, activities: unknown][] {
-  switch (type) {
-    case "ForEach":
-    case "Until":
-      return [["", dig(settings, "activities")]];
-    case "IfCondition":
-      return [
-        ["if true", dig(settings, "ifTrueActivities")],
-        ["if false", dig(settings, "ifFalseActivities")],
-      ];
-    case "Switch":
-      return [
-        ...listOf(dig(settings, "cases")).map((one): [string, unknown] => [
-          `case ${asText(dig(one, "value"))}`,
-          dig(one, "activities"),
-        ]),
-        ["default", dig(settings, "defaultActivities")],
-      ];
+/** The lists of activities that a container has or may have, and where they are in it. */
+export function bodiesOf(activity: unknown): { label: string; path: Path }[] {
+  const body = (label: string, ...keys: Path) => ({ label, path: ["typeProperties", ...keys] });
+  switch (textAt(activity, "type").toLowerCase()) {
+    case "foreach":
+    case "until":
+      return [body("", "activities")];
+    case "ifcondition":
+      return [body("if true", "ifTrueActivities"), body("if false", "ifFalseActivities")];
+    case "switch":
+      return listOf(get(activity, "typeProperties", "cases"))
+        .map((one, i) => body(`case ${textAt(one, "value")}`, "cases", i, "activities"))
+        .concat(body("default", "defaultActivities"));
     default:
       return [];
   }

@@ -43,3 +43,21 @@ test("a pipeline with mistakes is still drawn", () => {
   const { boxes } = layout(readActivities(broken), () => true);
   assert.equal(boxes.filter(({ x, y }) => Number.isFinite(x + y)).length, 5);
 });
+
+test("the words of arrows that merge have a line each, and room for the longest", () => {
+  const dependsOn = [
+    { activity: "A", dependencyConditions: ["Completed", "Skipped"] },
+    { activity: "B", dependencyConditions: ["Failed"] },
+  ];
+  const { boxes, arrows } = layout(readActivities([step("A"), step("B"), { ...step("C"), dependsOn }]), () => true);
+  assert.deepEqual(arrows.map(({ label }) => label.line).sort(), [0, 1, 2]);
+  for (const { label, via } of arrows) {
+    assert.ok(label.room >= 6 * "completion".length);
+    assert.ok((boxes[2]?.x ?? 0) - (via.at(-1)?.x ?? Infinity) > label.room);
+  }
+});
+
+test("keys and types are read in any case, as the engine reads them", () => {
+  const [loop] = readActivities([{ Name: "Loop", Type: "foreach", TypeProperties: { Activities: [step("A")] } }]);
+  assert.equal(loop?.bodies[0]?.activities[0]?.name, "A");
+});

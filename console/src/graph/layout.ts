@@ -9,7 +9,7 @@ const labelHeight = 22;
 const emptyHeight = 20;
 
 /** The room that an arrow needs before its head, for its word. */
-export const labelWidths = { Succeeded: 0, Failed: 22, Completed: 64, Skipped: 26 };
+const labelWidths = { Succeeded: 0, Failed: 22, Completed: 64, Skipped: 26 };
 
 export interface Box extends Point {
   id: string;
@@ -29,6 +29,8 @@ export interface Arrow extends Dependency {
   depth: number;
   /** Where it leaves its own column, and enters and leaves each one in between. */
   via: Point[];
+  /** The arrows into one activity merge, so they share the room for their words, and each word has a line. */
+  label: { room: number; line: number };
 }
 
 export interface Drawing {
@@ -60,7 +62,12 @@ export function layout(activities: Activity[], isOpen: IsOpen, scope = "", depth
     }),
   );
 
-  const graph = arrange(items, links);
+  const into = Map.groupBy(links, ({ target }) => target);
+  const wordsAt = (target: string) =>
+    conditions.filter((one) => labelWidths[one] > 0 && into.get(target)?.some(({ condition }) => condition === one));
+  const roomAt = (target: string) => Math.max(0, ...wordsAt(target).map((one) => labelWidths[one]));
+
+  const graph = arrange(items, links, roomAt);
   const centreOf = (id: string) => graph.node(id) as Point;
   const columns = new Map<number, number>(); // half the width, by centre
   for (const { id, width } of items) columns.set(centreOf(id).x, Math.max(width / 2, columns.get(centreOf(id).x) ?? 0));
@@ -86,7 +93,8 @@ export function layout(activities: Activity[], isOpen: IsOpen, scope = "", depth
   for (const link of links) {
     const { points } = graph.edge(link.source, link.target) as { points: Point[] };
     const via = [...across(centreOf(link.source)).slice(1), ...points.slice(1, -1).flatMap(across)];
-    drawing.arrows.push({ ...link, depth, via });
+    const label = { room: roomAt(link.target), line: wordsAt(link.target).indexOf(link.condition) };
+    drawing.arrows.push({ ...link, depth, via, label });
   }
   const { width, height } = graph.graph() as { width: number; height: number };
   return { ...drawing, width, height };
@@ -96,12 +104,13 @@ export function layout(activities: Activity[], isOpen: IsOpen, scope = "", depth
 function arrange(
   items: Pick<Box, "id" | "width" | "height">[],
   links: Pick<Arrow, "source" | "target" | "condition">[],
+  roomAt: (target: string) => number,
 ) {
   const graph = new Graph().setGraph({ rankdir: "LR", align: "UL", ranksep: 52, nodesep: 24, edgesep: 16 });
   for (const { id, width, height } of items) graph.setNode(id, { width, height });
   for (const condition of conditions) {
     for (const { source, target } of links.filter((link) => link.condition === condition)) {
-      graph.setEdge(source, target, { width: labelWidths[condition], height: 1, labelpos: "c" });
+      graph.setEdge(source, target, { width: roomAt(target), height: 1, labelpos: "c" });
     }
   }
   place(graph, { disableOptimalOrderHeuristic: true, useDynamic: false });

@@ -62,13 +62,23 @@ export function useCamera(drawing: Drawing, chosen: Box | undefined) {
   }, [flow.viewportInitialized, drawing]);
   useEffect(() => revealChosen(), [chosen?.id]);
 
+  function hold() {
+    moved.current = true;
+  }
+
   return {
     frame,
     reveal,
-    hold: () => void (moved.current = true),
+    hold,
     /** Keeps a container under the pointer while it opens or closes. */
     pin: (box: Box) => void (pinned.current = box),
-    showAll: () => fit(0.05),
-    zoomBy: (factor: number) => void flow.zoomTo(flow.getZoom() * factor),
+    showAll() {
+      hold();
+      fit(0.05);
+    },
+    zoomBy(factor: number) {
+      hold();
+      void flow.zoomTo(flow.getZoom() * factor);
+    },
   };
 }

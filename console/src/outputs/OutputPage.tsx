@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { useParams } from "react-router";
 import { pipelineQuery } from "../pipelines/queries.ts";
+import { useNameInAddress } from "../shell/addresses.ts";
 import { Loaded } from "../ui/index.ts";
 import { OutputsOf } from "./OutputsOf.tsx";
 import { outputQuery } from "./queries.ts";
@@ -8,7 +8,7 @@ import { ScriptsPanel } from "./ScriptsPanel.tsx";
 
 /** An output's SQL scripts, or for a pipeline the outputs that run it. */
 export function Component() {
-  const { name = "" } = useParams();
+  const name = useNameInAddress();
   const pipeline = useQuery(pipelineQuery(name));
   return (
     <Loaded query={pipeline}>

@@ -3,7 +3,7 @@ import { Plus, ScrollText } from "lucide-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useSession } from "../api/session.ts";
-import { sameName } from "../editor/tree.ts";
+import { sameName } from "../api/tree.ts";
 import { pipelinesQuery } from "../pipelines/queries.ts";
 import { to } from "../shell/addresses.ts";
 import { Button, Dialog, EmptyState, Field, Input, Loading, Page, Table, type Column } from "../ui/index.ts";

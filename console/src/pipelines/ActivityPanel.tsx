@@ -1,10 +1,10 @@
 import { X } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "../api/client.ts";
-import { dig } from "../api/json.ts";
+import { contentOf, get } from "../api/tree.ts";
 import { conditionLooks } from "../graph/looks.tsx";
 import { to } from "../shell/addresses.ts";
-import { statementsOf, written } from "../sql/extract.ts";
+import { statementsOf } from "../sql/extract.ts";
 import { Statements } from "../sql/Statements.tsx";
 import { Diagnostics, Facts, IconButton, JsonView, Tabs, useTab } from "../ui/index.ts";
 
@@ -16,7 +16,7 @@ interface ActivityPanelProps {
 
 /** The tabs below the canvas for the selected activity, as it is written. */
 export function ActivityPanel({ activity, findings, onClose }: ActivityPanelProps) {
-  const statements = statementsOf(dig(activity.definition, "typeProperties"));
+  const statements = statementsOf(get(activity.definition, "typeProperties"));
   const tabs = useTab([
     { id: "general", label: "General" },
     findings.length > 0 && { id: "findings", label: "Findings", count: findings.length },
@@ -45,7 +45,7 @@ export function ActivityPanel({ activity, findings, onClose }: ActivityPanelProp
 }
 
 function General({ activity: { type, description, calls, dependsOn, definition } }: { activity: Schemas["Activity"] }) {
-  const setting = (...keys: string[]) => written(dig(definition, ...keys));
+  const setting = (...keys: string[]) => contentOf(get(definition, ...keys));
   const expression = (key: string) => setting("typeProperties", key) && <code>{setting("typeProperties", key)}</code>;
   const after = dependsOn.map(
     ({ activity, conditions }) =>

@@ -1,12 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Pencil, Play, ScrollText } from "lucide-react";
 import { useState } from "react";
-import { useParams } from "react-router";
 import type { Schemas } from "../api/client.ts";
 import { useSession } from "../api/session.ts";
 import { flatten } from "../graph/activities.ts";
 import { Graph } from "../graph/Graph.tsx";
-import { to } from "../shell/addresses.ts";
+import { to, useNameInAddress } from "../shell/addresses.ts";
 import { Button, EmptyState, LinkButton, Loaded, Page, Split, useAddress } from "../ui/index.ts";
 import { ActivityPanel } from "./ActivityPanel.tsx";
 import { PipelinePanel } from "./PipelinePanel.tsx";
@@ -14,7 +13,8 @@ import { pipelineQuery } from "./queries.ts";
 import { RunDialog } from "./RunDialog.tsx";
 
 export function Component() {
-  const { name = "" } = useParams();
+  const name = useNameInAddress();
+  const [{ activity }] = useAddress();
   const { canRun, canEdit } = useSession();
   const query = useQuery(pipelineQuery(name));
   const [asking, setAsking] = useState(false);
@@ -32,7 +32,7 @@ export function Component() {
             </LinkButton>
           )}
           {kind === "pipeline" && canEdit && (
-            <LinkButton to={to.editor(name)} icon={Pencil}>
+            <LinkButton to={to.editor(name, activity)} icon={Pencil}>
               Edit
             </LinkButton>
           )}

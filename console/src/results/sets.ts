@@ -1,4 +1,5 @@
-import { dig, isObject, listOf, type JsonObject } from "../api/json.ts";
+import { isObject, listOf, type JsonObject } from "../api/json.ts";
+import { get } from "../api/tree.ts";
 
 export interface ResultSet {
   columns: string[];
@@ -7,10 +8,10 @@ export interface ResultSet {
 
 /** The tables in the output of a Script or a Lookup. */
 export function resultSetsOf(output: unknown): ResultSet[] {
-  const lists = listOf(dig(output, "resultSets")).map((set) => listOf(dig(set, "rows")));
-  if (isObject(dig(output, "firstRow"))) lists.push([dig(output, "firstRow")]);
-  if (dig(output, "count") !== undefined && Array.isArray(dig(output, "value")))
-    lists.push(listOf(dig(output, "value")));
+  const lists = listOf(get(output, "resultSets")).map((set) => listOf(get(set, "rows")));
+  if (isObject(get(output, "firstRow"))) lists.push([get(output, "firstRow")]);
+  if (get(output, "count") !== undefined && Array.isArray(get(output, "value")))
+    lists.push(listOf(get(output, "value")));
   return lists.map((list) => {
     const rows = list.map((row) => (isObject(row) ? row : { value: row }));
     const columns = new Set<string>(); // rows from a JSON file need not have the same keys

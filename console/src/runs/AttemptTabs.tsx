@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/client.ts";
-import { asText, dig, isObject } from "../api/json.ts";
+import { isObject } from "../api/json.ts";
+import { get, textAt } from "../api/tree.ts";
 import { resultSetsOf } from "../results/sets.ts";
 import { Results } from "../results/Results.tsx";
 import { statementsOf } from "../sql/extract.ts";
@@ -29,7 +30,7 @@ export function AttemptTabs({ record, ...props }: AttemptProps & { record: Attem
   const { input, output, error } = record;
   const sets = resultSetsOf(output);
   const statements = statementsOf(input);
-  const [logs, logsAt] = [asText(dig(output, "outputLogs")), asText(dig(output, "outputLogsLocation"))];
+  const [logs, logsAt] = [textAt(output, "outputLogs"), textAt(output, "outputLogsLocation")];
   const rounds = run.iterations.filter(({ path }) => path.slice(0, path.lastIndexOf("[")) === attempt.path);
   const oneIteration = siblings.every(({ path }) => path === attempt.path);
   const tabs = useTab([
@@ -89,7 +90,7 @@ function Failure({ record: { error } }: { record: AttemptRecord }) {
 }
 
 function Effects({ output }: { output: unknown }) {
-  const [affected, parameters] = [dig(output, "recordsAffected"), dig(output, "outputParameters")];
+  const [affected, parameters] = [get(output, "recordsAffected"), get(output, "outputParameters")];
   return (
     <>
       {isObject(parameters) && <Values title="Output parameter" values={parameters} />}

@@ -27,7 +27,7 @@ interface RunPanelProps {
 /** The tabs below a run's graph. */
 export function RunPanel({ run, chosen, onChoose }: RunPanelProps) {
   const [{ q = "", status = "" }, change] = useAddress();
-  const children = run.attempts.filter(({ childRunId }) => childRunId).length;
+  const children = run.attempts.filter(({ childRunId, reused }) => childRunId && !reused).length;
   const returned = isObject(run.returnValue) ? run.returnValue : {};
   const tabs = useTab(
     [

@@ -35,6 +35,8 @@ export function Timeline({ run, search, status, chosen, onChoose }: TimelineProp
       .map((attempt): Line => ({ attempt, depth: 0, hasInside: false }));
   }, [run, closed, filtered, search, status]);
 
+  if (run.status === "Queued" && run.attempts.length === 0)
+    return <EmptyState title="It waits in the queue">It starts when earlier runs have made room.</EmptyState>;
   if (lines.length === 0)
     return <EmptyState title={filtered ? "No activity run matches" : "No activity has started"} />;
 

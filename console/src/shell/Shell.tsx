@@ -27,13 +27,14 @@ export function Shell() {
     enabled: token !== null,
     refetchInterval: ({ state }) => !isRefusal(state.error) && 5000,
   });
-  const refused = isRefusal(session.error);
-  if (token === null || (refused && !session.data)) return <SignIn expired={token !== null} />;
+  const refused = token === null || isRefusal(session.error);
+  const form = refused && <SignIn expired={token !== null} />;
+  if (refused && !session.data) return form;
 
   // The page stays behind the form, so that a restart of the server loses no typing.
   return (
     <>
-      {refused && <SignIn expired />}
+      {form}
       <Loaded query={session}>{() => <Frame hidden={refused} trouble={session.error?.message} />}</Loaded>
     </>
   );

@@ -6,6 +6,12 @@ import { setToken } from "../api/token.ts";
 import { Button, Field, Input, Notice } from "../ui/index.ts";
 import logo from "./logo.svg";
 
+// Only a modal dialog takes input while the page behind it has one open.
+function showOnTop(dialog: HTMLDialogElement | null) {
+  dialog?.showModal();
+  return () => dialog?.close();
+}
+
 export function SignIn({ expired }: { expired: boolean }) {
   const [typed, setTyped] = useState("");
   const signIn = useMutation({
@@ -19,7 +25,7 @@ export function SignIn({ expired }: { expired: boolean }) {
   const { error } = signIn;
 
   return (
-    <main className="sign-in">
+    <dialog ref={showOnTop} className="sign-in" aria-label="Sign in" closedby="none">
       <form
         className="card stack"
         onSubmit={(event) => {
@@ -41,12 +47,12 @@ export function SignIn({ expired }: { expired: boolean }) {
             </>
           }
         >
-          <Input type="password" required autoFocus value={typed} onChange={(event) => setTyped(event.target.value)} />
+          <Input type="password" required value={typed} onChange={(event) => setTyped(event.target.value)} />
         </Field>
         <Button type="submit" variant="primary" busy={signIn.isPending}>
           Sign in
         </Button>
       </form>
-    </main>
+    </dialog>
   );
 }

@@ -1,7 +1,6 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { CalendarClock, SearchX } from "lucide-react";
-import { useParams } from "react-router";
-import { to } from "../shell/addresses.ts";
+import { to, useNameInAddress } from "../shell/addresses.ts";
 import {
   Button,
   count,
@@ -24,7 +23,7 @@ import { WindowGrid } from "./WindowGrid.tsx";
 import "./triggers.css";
 
 export function Component() {
-  const { name = "" } = useParams();
+  const name = useNameInAddress();
   const { button, dialog } = useSwitch();
   const query = useQuery(triggersQuery);
   const trigger = query.data?.find((one) => one.name.toLowerCase() === name.toLowerCase());

@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { ApiError, type Schemas } from "../api/client.ts";
-import { dig, listOf } from "../api/json.ts";
+import { listOf } from "../api/json.ts";
+import { get } from "../api/tree.ts";
 import { TextView } from "./Code.tsx";
 import { messageOf, Notice } from "./States.tsx";
 import "./Diagnostics.css";
@@ -37,7 +38,7 @@ const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({
 /** Why an action was refused, with the server's findings. It shows nothing without an error. */
 export function Refusal({ error }: { error: unknown }) {
   if (!error) return null;
-  const details = listOf(error instanceof ApiError ? dig(error.body, "error", "details") : []) as Diagnostic[];
+  const details = listOf(error instanceof ApiError ? get(error.body, "error", "details") : []) as Diagnostic[];
   return (
     <div ref={bringIntoView}>
       {details.length === 0 ? (

@@ -1,5 +1,5 @@
 // Reads and changes Azure's JSON without touching the rest of it. Keys match in any case, as they do in Azure.
-import { asText, isObject, listOf, type JsonObject } from "../api/json.ts";
+import { asText, isObject, listOf, type JsonObject } from "./json.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -41,8 +41,10 @@ export const isMask = (value: unknown) => typeof value === "string" && maskPatte
 const isWrapped = (value: unknown) => sameName(textAt(value, "type"), "Expression");
 const isDynamic = (text: string) => text.startsWith("@") || text.includes("@{");
 
-/** The text of a setting, which may be wrapped as an expression. */
-export const contentOf = (setting: unknown) => (isWrapped(setting) ? textAt(setting, "value") : textAt(setting));
+/** A setting's value, which may be wrapped as an expression. */
+export const unwrap = (setting: unknown) => (isWrapped(setting) ? get(setting, "value") : setting);
+
+export const contentOf = (setting: unknown) => textAt(unwrap(setting));
 
 /** A setting with other text. It is wrapped or unwrapped only as dynamic content comes or goes. */
 export function withContent(setting: unknown, text: string): unknown {
