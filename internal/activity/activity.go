@@ -167,6 +167,10 @@ func (e *Env) Store(owner jsontree.Node) *connect.Store {
 	return store
 }
 
+// LogGrace is how long a log may take to be stored once its activity is cancelled
+// or out of time: the log of an activity that was stopped is the one most wanted.
+const LogGrace = 30 * time.Second
+
 // A Failure is an error with one of Azure's error codes.
 type Failure struct {
 	Code    string

@@ -151,16 +151,14 @@ func (db *Database) whereOptionsGo(err error) string {
 // noDialect accepts any SQL, for a database that will never be reached.
 type noDialect struct{ sqldb.Dialect }
 
-type uncompiled string
-
-func (u uncompiled) SQL() string { return string(u) }
-
 func (noDialect) Info() sqldb.Info { return sqldb.Info{Name: "no database"} }
 
-func (noDialect) Compile(block sqldb.Block) (sqldb.Batch, error) { return uncompiled(block.Text), nil }
+func (noDialect) Compile(block sqldb.Block) (sqldb.Batch, error) {
+	return sqldb.Uncompiled(block.Text), nil
+}
 
 func (noDialect) Call(procedure string, _ []sqldb.Parameter) (sqldb.Batch, error) {
-	return uncompiled("CALL " + procedure), nil
+	return sqldb.Uncompiled("CALL " + procedure), nil
 }
 
 func (noDialect) TableName(schema, name string) string {

@@ -52,7 +52,7 @@ func (m masker) hideBelow(way string, marked, v value.Value) value.Value {
 		m.behind[mask] = v
 		return value.String(mask)
 	}
-	return mapItems(v, func(i int, item value.Value) value.Value {
+	return v.MapIndexed(func(i int, item value.Value) value.Value {
 		return m.hideBelow(below(way, v, i), marked.At(i), item)
 	})
 }
@@ -105,13 +105,4 @@ func below(way string, container value.Value, i int) string {
 		return way + "/" + container.Keys()[i]
 	}
 	return way
-}
-
-// mapItems is [value.Value.Map] with each item's number.
-func mapItems(v value.Value, f func(int, value.Value) value.Value) value.Value {
-	i := -1
-	return v.Map(func(item value.Value) value.Value {
-		i++
-		return f(i, item)
-	})
 }

@@ -53,7 +53,7 @@ func mapActivities(holder value.Value, f func(value.Value) value.Value) value.Va
 
 func mapMember(object value.Value, key string, f func(value.Value) value.Value) value.Value {
 	found := value.IndexFold(object.Keys(), key)
-	return mapItems(object, func(i int, member value.Value) value.Value {
+	return object.MapIndexed(func(i int, member value.Value) value.Value {
 		if i == found {
 			return f(member)
 		}

@@ -15,6 +15,11 @@ var (
 	ErrRerun  = errors.New("another process has meanwhile rerun the run")
 )
 
+// IsRefusal reports whether a journal works, but will not take what it was given.
+func IsRefusal(err error) bool {
+	return errors.Is(err, ErrFenced) || errors.Is(err, ErrFired) || errors.Is(err, ErrBusy) || errors.Is(err, ErrRerun)
+}
+
 // A Journal keeps the events of runs. It is safe for concurrent use, also by
 // several processes.
 type Journal interface {

@@ -105,11 +105,6 @@ func (l *Log) hopeless() bool {
 	return l.err != nil && (time.Since(l.failingSince) >= l.patience || IsRefusal(l.err))
 }
 
-// IsRefusal reports whether a journal works, but will not take what it was given.
-func IsRefusal(err error) bool {
-	return errors.Is(err, ErrFenced) || errors.Is(err, ErrFired) || errors.Is(err, ErrBusy) || errors.Is(err, ErrRerun)
-}
-
 // Sync returns once every event added so far is durable. After it has failed, it always does.
 func (l *Log) Sync() error {
 	w := l.w

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/dotnet"
 	"github.com/pipelark/pipelark/internal/expr"
 	"github.com/pipelark/pipelark/internal/plan"
@@ -53,7 +54,7 @@ func (s scope) perform(ctx context.Context, step *plan.Step) verdict {
 		if end.RetryAt.IsZero() {
 			return verdict{status: end.Status, failure: end.Error, redone: end.Redone || (earlier != nil && earlier.Result.Status != record.Succeeded)}
 		}
-		if activity.Sleep(ctx, pause) != nil {
+		if clock.Sleep(ctx, pause) != nil {
 			return verdict{status: record.Cancelled}
 		}
 	}
@@ -189,7 +190,7 @@ func (a *attempt) work(ctx context.Context) (value.Value, error) {
 	if a.policy.timeout == 0 {
 		return a.runTask(ctx)
 	}
-	limited, cancel := activity.WithTimeout(ctx, a.remaining(a.policy.timeout), errTimedOut)
+	limited, cancel := clock.WithTimeout(ctx, a.remaining(a.policy.timeout), errTimedOut)
 	defer cancel()
 	output, err := a.runTask(limited)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil && !hasCode(err, record.OutcomeUnknown) {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -33,7 +33,7 @@ func (c callback) Await(ctx context.Context) (value.Value, error) {
 		if _, hindered := errors.AsType[hindrance](err); hindered || box.Len() > 0 {
 			return box.Get("body"), err
 		}
-		if err := activity.Sleep(ctx, pollInterval); err != nil {
+		if err := clock.Sleep(ctx, pollInterval); err != nil {
 			return value.Null, err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/config"
 	"github.com/pipelark/pipelark/internal/connect"
 	"github.com/pipelark/pipelark/internal/jsontree"
@@ -74,7 +75,7 @@ func (e *Engine) Run(ctx context.Context, request Request) error {
 	h := newHost(e.Journal, MostSessions)
 	id, trigger := uuid.NewString(), fired(request.trigger())
 	if e.frozen() {
-		ctx, id, trigger.ID, trigger.Time = activity.WithoutWaiting(ctx), frozenRunID, frozenRunID, e.Frozen
+		ctx, id, trigger.ID, trigger.Time = clock.WithoutWaiting(ctx), frozenRunID, frozenRunID, e.Frozen
 	}
 	f := h.newFamily(ctx, e)
 	var watcher sync.WaitGroup

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/seal"
 )
@@ -151,7 +151,7 @@ func (h *Host) Carry(ctx context.Context, job *Job, inOrder bool, taken func()) 
 // WatchCancelRequests cancels the runs that are asked to, until ctx ends. It tells
 // of those that this process does not carry.
 func (h *Host) WatchCancelRequests(ctx context.Context, other func(id string)) {
-	for activity.Sleep(ctx, pollInterval) == nil {
+	for clock.Sleep(ctx, pollInterval) == nil {
 		ids, _ := h.journal.CancelRequests(ctx) // a journal that fails stops a run at its next write
 		for _, id := range ids {
 			if !h.Cancel(id) {

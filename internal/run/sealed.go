@@ -77,9 +77,8 @@ func withSecrets(masked, parts value.Value) value.Value {
 		}
 		return parts.At(0).AsSecret()
 	}
-	i := -1
-	return masked.Map(func(item value.Value) value.Value {
-		if i++; parts.At(i).IsNull() {
+	return masked.MapIndexed(func(i int, item value.Value) value.Value {
+		if parts.At(i).IsNull() {
 			return item
 		}
 		return withSecrets(item, parts.At(i))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -21,7 +22,7 @@ func prepareWait(a *attempt) activity.Task {
 }
 
 func (w wait) Run(ctx context.Context) (value.Value, error) {
-	return value.Object(nil, nil), activity.Sleep(ctx, time.Duration(w))
+	return value.Object(nil, nil), clock.Sleep(ctx, time.Duration(w))
 }
 
 func (w wait) Preview() string { return "for " + time.Duration(w).String() }

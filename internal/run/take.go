@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 )
 
@@ -53,7 +53,7 @@ func (r *run) awaitPlace(ctx context.Context) error {
 			r.host.giveWayIfStalled(ctx, r.start.Pipeline)
 			since = time.Now()
 		}
-		if err = activity.Sleep(ctx, pause); err != nil {
+		if err = clock.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/value"
 )
@@ -57,7 +58,7 @@ func (u until) Run(ctx context.Context) (value.Value, error) {
 		if pause = min(max(2*pause, firstPause), longestPause); v.status == record.Succeeded {
 			pause = 0
 		}
-		if err := activity.Sleep(ctx, pause); err != nil {
+		if err := clock.Sleep(ctx, pause); err != nil {
 			return value.Null, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/service"
@@ -125,7 +125,7 @@ func (c *crew) repeat(ctx context.Context, step func(context.Context, *turn) err
 		t.wakeBy(now().Add(pollInterval))
 		if t.awaitsRuns {
 			t.wakeBy(now().Add(restsPerPoll * rest))
-			_ = activity.Sleep(ctx, min(rest, time.Until(t.next)))
+			_ = clock.Sleep(ctx, min(rest, time.Until(t.next)))
 		} else {
 			ended = nil
 		}

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/service"
 	"github.com/pipelark/pipelark/internal/trigger"
@@ -60,7 +60,7 @@ func (s *Scheduler) Run(ctx context.Context) {
 		if err := s.follow(ctx); ctx.Err() == nil {
 			trouble.about(err, "cannot read or write the state of triggers")
 		}
-		_ = activity.Sleep(ctx, pollInterval)
+		_ = clock.Sleep(ctx, pollInterval)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -73,11 +73,6 @@ func withoutBodies(step *plan.Step) value.Value {
 	for _, body := range step.Bodies {
 		keys = append(keys, body.Key)
 	}
-	var rest value.Builder
-	for key, member := range settings.Members() {
-		if value.IndexFold(keys, key) < 0 {
-			rest.Set(key, member)
-		}
-	}
+	rest := settings.Without(keys...)
 	return new(value.Builder).Merge(step.Node.Value).Set(settings.Key(), rest.Value()).Value()
 }

@@ -123,16 +123,9 @@ func diagnosticsJSON(findings diag.List) []diagnosticJSON {
 	for i, d := range findings {
 		all[i] = diagnosticJSON{
 			Severity: d.Severity, Code: d.Code, Message: d.Message, Hint: d.Hint, In: d.In,
-			File: fileName(d.Pos), Fix: strings.TrimSpace(config.Fixes(diag.List{d})),
+			File: filepath.ToSlash(d.Pos.FileName()), Fix: strings.TrimSpace(config.Fixes(diag.List{d})),
 		}
 		all[i].Line, all[i].Column = d.Pos.LineColumn()
 	}
 	return all
-}
-
-func fileName(pos diag.Pos) string {
-	if pos.File == nil {
-		return ""
-	}
-	return filepath.ToSlash(pos.File.Name)
 }

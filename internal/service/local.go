@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/run"
 )
@@ -138,7 +138,7 @@ func (l *local) carry(id string, job *run.Job, taken func()) {
 		case l.starting.Err() == nil:
 			l.Log.Error("the run was stopped, and will be taken up again", "run", id, "error", err)
 			job = nil
-			_ = activity.Sleep(l.starting, failurePause)
+			_ = clock.Sleep(l.starting, failurePause)
 		}
 	}
 }

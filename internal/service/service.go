@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/run"
 	"github.com/pipelark/pipelark/internal/seal"
@@ -147,7 +147,7 @@ func (s *Service) every(ctx context.Context, interval time.Duration, what string
 		if err := chore(ctx); err != nil && ctx.Err() == nil {
 			s.Log.Error("could not "+what, "error", err)
 		}
-		_ = activity.Sleep(ctx, interval)
+		_ = clock.Sleep(ctx, interval)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/value"
 )
 
@@ -62,7 +63,7 @@ func (v *validation) Await(ctx context.Context) (seen value.Value, _ error) {
 		if seen = output.Value(); met {
 			return seen, nil
 		}
-		if err := activity.Sleep(ctx, v.sleep); err != nil {
+		if err := clock.Sleep(ctx, v.sleep); err != nil {
 			return seen, err
 		}
 	}

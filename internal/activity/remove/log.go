@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/activity/fileset"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/connect"
 	"github.com/pipelark/pipelark/internal/filestore"
 )
@@ -38,7 +39,7 @@ func readLogSettings(env *activity.Env) *logSettings {
 // record does work that notes each deletion, and returns where the notes were
 // stored. The work does not start unless the log can.
 func (s *logSettings) record(ctx context.Context, work func(note func(filestore.Entry, error)) error) (string, error) {
-	storing, done := activity.Outlast(ctx)
+	storing, done := clock.Outlast(ctx, activity.LogGrace)
 	defer done()
 	name := path.Join(s.folder, s.env.RunID(), s.env.RunID()+".csv")
 	failed := func(err error) error { return fmt.Errorf("the log cannot be stored in '%s': %w", s.store.Name, err) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/connect"
 	"github.com/pipelark/pipelark/internal/filestore"
 	"github.com/pipelark/pipelark/internal/value"
@@ -60,7 +61,7 @@ func (s logSettings) open(ctx context.Context) *log {
 	if s.store == nil {
 		return l
 	}
-	storing, done := activity.Outlast(ctx)
+	storing, done := clock.Outlast(ctx, activity.LogGrace)
 	l.done = done
 
 	// Not path.Join for the user's part: the store must see a ".." to refuse it.

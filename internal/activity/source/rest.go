@@ -12,6 +12,7 @@ import (
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/activity/fileset"
 	"github.com/pipelark/pipelark/internal/activity/httpcall"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/dotnet"
 	"github.com/pipelark/pipelark/internal/jsontree"
 	"github.com/pipelark/pipelark/internal/value"
@@ -70,7 +71,7 @@ func (r *rest) pages(ctx context.Context, yield func(fileset.Stream, error) bool
 		if more, err = p.advance(got); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		if more && activity.Sleep(ctx, r.interval) != nil {
+		if more && clock.Sleep(ctx, r.interval) != nil {
 			return context.Cause(ctx)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pipelark/pipelark/internal/activity"
 	"github.com/pipelark/pipelark/internal/activity/httpcall"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/model"
 	"github.com/pipelark/pipelark/internal/value"
 )
@@ -128,7 +129,7 @@ func await(ctx context.Context, client *httpcall.Client, reply *httpcall.Reply) 
 		if seconds, err := strconv.ParseUint(reply.Header.Get("Retry-After"), 10, 31); err == nil {
 			wait = max(firstPause, time.Duration(seconds)*time.Second)
 		}
-		if err := activity.Sleep(ctx, wait); err != nil {
+		if err := clock.Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 		if reply, err = client.Do(ctx, poll); err != nil {

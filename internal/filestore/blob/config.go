@@ -7,10 +7,10 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/pipelark/pipelark/internal/conceal"
 	"github.com/pipelark/pipelark/internal/entra"
 	"github.com/pipelark/pipelark/internal/filestore"
 	"github.com/pipelark/pipelark/internal/loopback"
-	"github.com/pipelark/pipelark/internal/value"
 )
 
 const (
@@ -130,10 +130,9 @@ func (c config) identity() entra.Identity {
 // scrub masks the credentials in text that someone else wrote.
 func (c config) scrub(text string) string {
 	sas, _ := url.ParseQuery(c.sas) // encoded here
+	var secrets []string
 	for _, secret := range []string{c.key, c.clientSecret, sas.Get("sig")} {
-		if secret != "" {
-			text = strings.NewReplacer(secret, value.Mask, url.QueryEscape(secret), value.Mask).Replace(text)
-		}
+		secrets = append(secrets, secret, url.QueryEscape(secret))
 	}
-	return text
+	return conceal.Everywhere(text, secrets)
 }

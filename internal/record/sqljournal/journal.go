@@ -103,8 +103,7 @@ func (j *Journal) inTurn(steps []Step) []Step {
 
 // explain leaves alone the refusals that callers act on.
 func (j *Journal) explain(err error) error {
-	refusals := []error{nil, record.ErrNoRun, record.ErrFenced, record.ErrBusy, record.ErrFired, record.ErrRerun, record.ErrCursor}
-	if slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
+	if err == nil || record.IsRefusal(err) || errors.Is(err, record.ErrNoRun) || errors.Is(err, record.ErrCursor) {
 		return err
 	}
 	return j.backend.Explain(err)

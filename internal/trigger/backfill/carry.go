@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pipelark/pipelark/internal/activity"
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/record"
 	"github.com/pipelark/pipelark/internal/trigger"
 	"github.com/pipelark/pipelark/internal/trigger/calendar"
@@ -41,7 +41,7 @@ func (b *Backfill) carry(ctx context.Context, w *Window) error {
 		default:
 			return nil
 		}
-		if cmp.Or(ctx.Err(), activity.Sleep(ctx, pause)) != nil {
+		if cmp.Or(ctx.Err(), clock.Sleep(ctx, pause)) != nil {
 			return nil //nolint:nilerr // the window stays as it last stood
 		}
 	}
@@ -63,7 +63,7 @@ func (b *Backfill) start(ctx context.Context, w *Window) error {
 			return nil
 		case !errors.Is(err, record.ErrBusy):
 			return err
-		case activity.Sleep(ctx, pollInterval) != nil:
+		case clock.Sleep(ctx, pollInterval) != nil:
 			return nil //nolint:nilerr // the window stays as it last stood
 		}
 	}
