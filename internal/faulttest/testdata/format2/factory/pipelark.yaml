@@ -1,0 +1,2 @@
+connections:
+  Scratch: "sqlite::memory:"
