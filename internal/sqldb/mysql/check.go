@@ -20,7 +20,7 @@ func (s *session) Validate(ctx context.Context, block sqldb.Block) (faults []sql
 	if err != nil {
 		return nil, err
 	}
-	_, err = s.execute(ctx, sqldb.EachRow(nil), func(context.Context, *execution) error {
+	_, err = s.execute(ctx, sqldb.Discard{}, func(context.Context, *execution) error {
 		for _, statement := range p.statements {
 			prepared, err := s.conn.driver.Prepare(statement.text)
 			if err == nil {

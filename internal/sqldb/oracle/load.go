@@ -88,7 +88,7 @@ func (s *session) OpenRows(ctx context.Context, name string, columns []sqldb.Tab
 			for _, array := range sqldb.ByColumn(values, len(columns)) {
 				st.arrays = append(st.arrays, goora.NewBatch(array))
 			}
-			_, err := s.Run(ctx, &script{statements: []statement{st}}, sqldb.EachRow(nil))
+			_, err := s.Run(ctx, &script{statements: []statement{st}}, sqldb.Discard{})
 			return err
 		},
 	}, nil

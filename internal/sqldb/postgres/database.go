@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -98,8 +97,8 @@ func (d *database) diagnose(err error) (cause, hint string) {
 	if refusal := serverRefusal(err); refusal != nil {
 		return refusal.Code + ": " + refusal.Message, refusalHint(refusal.Code)
 	}
-	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not trusted: " + bad.Err.Error(), trust
+	if cause, ok := sqldb.Untrusted(err); ok {
+		return cause, trust
 	}
 	if bad, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		return "its certificate is not trusted: " + bad.Error(), trust

@@ -146,7 +146,7 @@ func (w *copyIn) start() {
 	}
 	var out request
 	out.addCommands(fmt.Sprintf("COPY %s FROM STDIN (FORMAT %s)", w.target, format))
-	w.reply = &reply{session: w.session, batch: &batch{}, to: sqldb.EachRow(nil), copying: copying}
+	w.reply = &reply{session: w.session, batch: &batch{}, to: sqldb.Discard{}, copying: copying}
 	go func() {
 		defer close(w.done)
 		w.session.exchange(w.ctx, out, w.reply)

@@ -183,7 +183,7 @@ func BenchmarkRead(b *testing.B) {
 	c.Run(benchmarkTable)
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := c.Read(b.Context(), sqldb.Read{Table: sqldb.Table{Name: "source"}}, sqldb.EachRow(nil)); err != nil {
+		if err := c.Read(b.Context(), sqldb.Read{Table: sqldb.Table{Name: "source"}}, sqldb.Discard{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -101,7 +101,7 @@ func (s *session) insert(ctx context.Context, name string, columns []sqldb.Table
 		}
 	}
 	st.text = sqldb.InsertInto(name, sqldb.ColumnList(Dialect{}, columns), "VALUES ("+strings.Join(binds, ", ")+")")
-	_, err := s.Run(ctx, &script{statements: []statement{st}}, sqldb.EachRow(nil))
+	_, err := s.Run(ctx, &script{statements: []statement{st}}, sqldb.Discard{})
 	return err
 }
 

@@ -220,7 +220,7 @@ func (s *session) Validate(ctx context.Context, block sqldb.Block) (faults []sql
 			b.text = "DECLARE " + strings.TrimSuffix(parameters[i].declaration, " OUTPUT") + "; " + b.text
 		}
 		b.uses = nil
-		r, err := s.conn.exchange(ctx, &b, nil, sqldb.EachRow(nil))
+		r, err := s.conn.exchange(ctx, &b, nil, sqldb.Discard{})
 		if err != nil {
 			return faults, err
 		}
