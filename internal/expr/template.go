@@ -164,7 +164,7 @@ func (c *compiler) compile(n jsontree.Node, secure bool) tree {
 	if slices.ContainsFunc(children, func(t tree) bool { return !t.isConstant() }) {
 		return tree{constant: n.Value, children: children, secure: secure}
 	}
-	return constant(n.Value.MapIndexed(func(i int, _ value.Value) value.Value { return children[i].constant }), secure)
+	return constant(n.MapIndexed(func(i int, _ value.Value) value.Value { return children[i].constant }), secure)
 }
 
 func (c *compiler) compileString(n jsontree.Node, secure bool) tree {
