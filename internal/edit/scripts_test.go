@@ -106,6 +106,7 @@ func TestValidationExecutesNothing(t *testing.T) {
 }
 
 func TestAnEmptyFolderBecomesAFactory(t *testing.T) {
+	t.Setenv("PASSWORD", "hush")
 	f := newFactory(t)
 	must(0, f.MapConnection(Mapping{Name: "Db", URL: "sqlite:db"}))
 	must(0, f.MapConnection(Mapping{Name: "Logs", URL: "file:logs"}))

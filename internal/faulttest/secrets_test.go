@@ -68,12 +68,11 @@ func (s *search) wantClean(where, text string) {
 	}
 }
 
-func (s *search) command(status int, args ...string) string {
+func (s *search) command(status int, args ...string) {
 	s.Helper()
 	p := s.launch(args...)
 	p.wantExit(status, "")
 	s.wantClean(fmt.Sprint("the output of ", args[:min(2, len(args))]), p.log())
-	return p.log()
 }
 
 // searchFiles looks into all that Pipelark has written, and counts the files.
@@ -153,7 +152,7 @@ func TestSecretsShowNowhere(t *testing.T) {
 	if files := s.searchFiles(); files < 3 {
 		t.Errorf("only %d files were searched, want the history, a script's log and a report", files)
 	}
-	for _, route := range strings.Fields("Argument File Default Trigger Api Vault Basic Header Signature Input Output Child") {
+	for route := range strings.FieldsSeq("Argument File Default Trigger Api Vault Basic Header Signature Input Output Child") {
 		if !strings.Contains(s.heard.String(), "zq7x"+route) {
 			t.Errorf("the secret zq7x%s was never sent, so its route is untested", route)
 		}

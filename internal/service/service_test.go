@@ -325,10 +325,13 @@ func TestAnEditThatBreaksAConnectionOrAnOutputIsHeldBack(t *testing.T) {
 	l.serve(service.Options{})
 	for from, to := range map[string]string{"sqlite::memory:": "${NOT_SET}", "0 6 * * *": "0 6 * *", "pipeline: P": "pipeline: Q"} {
 		l.write("pipelark.yaml", strings.Replace(good, from, to, 1))
+		added := fmt.Sprint("Added", len(l.Workspace().Factory.Pipelines))
+		l.pipeline(added, "")
 		if l.Reload(); len(l.Stale()) == 0 || len(l.Workspace().Triggers().Find("Out").Obstacles()) > 0 {
 			t.Errorf("the edit to %s was followed", to)
 		}
 		l.await(l.start("Out"), record.Succeeded)
+		l.await(l.start(added), record.Succeeded) // other edits are followed meanwhile
 	}
 }
 

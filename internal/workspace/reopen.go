@@ -3,7 +3,6 @@ package workspace
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
@@ -25,11 +24,7 @@ func (w *Workspace) Reopen() (*Workspace, diag.List) {
 		return w, next.Factory.Problems.Errors()
 	}
 	was, is := w.Engine.Config, next.Engine.Config
-	unset := slices.Concat(newlyUnset(was.Connections, is.Connections), newlyUnset(was.Secrets, is.Secrets), newlyUnset(was.GlobalParameters, is.GlobalParameters))
-	if len(unset) > 0 {
-		return w, unset
-	}
-	var broken diag.List
+	broken := slices.Concat(keepSet(was.Connections, is.Connections), keepSet(was.Secrets, is.Secrets), keepSet(was.GlobalParameters, is.GlobalParameters))
 	keepGood := func(now, before model.Resources, problems func(*Workspace, *model.Resource) diag.List) model.Resources {
 		var kept model.Resources
 		for _, r := range now {
@@ -49,17 +44,17 @@ func (w *Workspace) Reopen() (*Workspace, diag.List) {
 	factory.Datasets = keepGood(factory.Datasets, w.Factory.Datasets, (*Workspace).connectionProblems)
 	factory.LinkedServices = keepGood(factory.LinkedServices, w.Factory.LinkedServices, (*Workspace).connectionProblems)
 	factory.Triggers = keepGood(factory.Triggers, w.Factory.Triggers, (*Workspace).triggerProblems)
-	if broken == nil {
+	if len(broken) == 0 {
 		return next, nil
 	}
 	return assemble(*next.Source, &factory, next.Engine.Config, w.Origin, w.Engine.Connections), broken.Unique()
 }
 
-// newlyUnset returns the problems of the settings that worked, and now read a variable that the process lacks.
-func newlyUnset(before, now config.Named[config.Setting]) (problems diag.List) {
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		if good, found := before.Find(name); found && len(good.Problems) == 0 {
-			problems = append(problems, now[name].Problems...)
+// keepSet puts back the settings that worked and now read a variable that the process lacks, and returns their problems.
+func keepSet(before, now config.Named[config.Setting]) (problems diag.List) {
+	for _, name := range now.Names() {
+		if good, found := before.Find(name); found && len(good.Problems) == 0 && len(now[name].Problems) > 0 {
+			problems, now[name] = append(problems, now[name].Problems...), good
 		}
 	}
 	return problems
