@@ -323,6 +323,19 @@ consoleTest("signing out asks before it discards typing", existing, async ({ pag
   assert.match(await read(server, file), /SELECT 'mine'/);
 });
 
+consoleTest("Ctrl-Z puts nothing of a deleted block into the next", existing, async ({ page, open }) => {
+  await open("pipelines/Load/edit?activity=Read");
+  const first = field(page, "SQL of block 1");
+  await first.press("ControlOrMeta+End");
+  await first.press("Backspace");
+  await button(page, "Add block").click();
+  await typeSql(block(page, 2), "SELECT 2");
+  await button(page, "Delete block 1").click();
+  await first.press("x");
+  for (let i = 0; i < 2; i++) await first.press("ControlOrMeta+z");
+  assert.equal(await first.innerText(), "SELECT 2");
+});
+
 const awkward = "a/b %2F 50% #é";
 
 consoleTest(

@@ -131,3 +131,20 @@ consoleTest("a run that cannot start says which lines to add", factory, async ({
   await page.getByRole("dialog").getByRole("figure").getByText("Crm").waitFor();
   await checkScreen(page, "run-refused");
 });
+
+consoleTest(
+  "the graph keeps its zoom when the window changes size",
+  { example: "employees" },
+  async ({ page, open }) => {
+    const zoom = async () =>
+      /scale\((.*?)\)/.exec((await page.locator(".react-flow__viewport").getAttribute("style")) ?? "")?.[1];
+    await open("pipelines/Employees");
+    await page.locator(".activity").first().waitFor();
+    for (let i = 0; i < 3; i++) await page.getByRole("button", { name: "Zoom out" }).click();
+    const chosen = await zoom();
+    assert.ok(Number(chosen) < 0.75);
+    await page.setViewportSize({ width: 1200, height: 700 });
+    await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+    assert.equal(await zoom(), chosen);
+  },
+);

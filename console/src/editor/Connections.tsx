@@ -121,14 +121,7 @@ function ConnectionDialog({ kind, existing, onClose, onSaved }: ConnectionDialog
       title={existing ? `Map ${existing}` : "New connection"}
       onClose={onClose}
       onSubmit={() => save.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {existing ? "Save mapping" : "Create"}
-          </Button>
-        </>
-      }
+      confirm={{ label: existing ? "Save mapping" : "Create", busy: save.isPending }}
     >
       {existing ? (
         <p>Everything that uses this connection will go to the URL below, in place of any earlier one.</p>

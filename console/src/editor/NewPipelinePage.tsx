@@ -5,7 +5,7 @@ import { api, call } from "../api/client.ts";
 import { useSession } from "../api/session.ts";
 import { Component as Pipelines } from "../pipelines/PipelinesPage.tsx";
 import { to } from "../shell/addresses.ts";
-import { Button, Dialog, Field, Input, Page } from "../ui/index.ts";
+import { Dialog, Field, Input, Page } from "../ui/index.ts";
 import { refreshFactory } from "./draft.ts";
 import { EditingIsOff } from "./EditingIsOff.tsx";
 
@@ -33,14 +33,7 @@ export function Component() {
         title="New pipeline"
         onClose={close}
         onSubmit={() => create.mutate()}
-        actions={
-          <>
-            <Button onClick={close}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={create.isPending}>
-              Create
-            </Button>
-          </>
-        }
+        confirm={{ label: "Create", busy: create.isPending }}
       >
         <Field label="Name" hint="Letters, digits, spaces, dashes and underscores." error={create.error?.message}>
           <Input required pattern=".*[^.\s].*" value={name} onChange={(event) => setName(event.target.value)} />

@@ -4,7 +4,7 @@ import { sameName, textAt, update } from "../api/tree.ts";
 import { Button, IconButton, Input } from "../ui/index.ts";
 import { freeName } from "./activities.ts";
 import { useSetting } from "./context.ts";
-import { SelectSetting, TextSetting, useName } from "./controls.tsx";
+import { GridHead, SelectSetting, TextSetting, useName } from "./controls.tsx";
 import { Findings } from "./Findings.tsx";
 import { json, plain } from "./spelling.ts";
 
@@ -19,18 +19,7 @@ export function PipelineParameters() {
     <div className="padded stack settings">
       {names.length > 0 && (
         <table className="grid pipeline-parameters" aria-label="Pipeline parameters">
-          <thead>
-            <tr>
-              {["Name", "Type", "Default value"].map((title) => (
-                <th key={title} scope="col">
-                  {title}
-                </th>
-              ))}
-              <th scope="col">
-                <span className="visually-hidden">Actions</span>
-              </th>
-            </tr>
-          </thead>
+          <GridHead titles={["Name", "Type", "Default value"]} />
           <tbody>
             {names.map((name, i) => (
               <Row key={i} name={name} number={i + 1} others={names.toSpliced(i, 1)} />

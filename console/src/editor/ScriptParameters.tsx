@@ -3,7 +3,7 @@ import { listOf } from "../api/json.ts";
 import { sameName, textAt, withContent, type Path } from "../api/tree.ts";
 import { Button, IconButton } from "../ui/index.ts";
 import { useSetting } from "./context.ts";
-import { SelectSetting, TextSetting } from "./controls.tsx";
+import { GridHead, SelectSetting, TextSetting } from "./controls.tsx";
 import { DynamicContent } from "./DynamicContent.tsx";
 import { content, plain, wholeNumber } from "./spelling.ts";
 
@@ -23,18 +23,7 @@ export function ScriptParameters({ block }: { block: Path }) {
     <>
       {listOf(list).length > 0 && (
         <table className="grid script-parameters" aria-label="Script parameters">
-          <thead>
-            <tr>
-              {columns.map((title) => (
-                <th key={title} scope="col">
-                  {title}
-                </th>
-              ))}
-              <th scope="col">
-                <span className="visually-hidden">Actions</span>
-              </th>
-            </tr>
-          </thead>
+          <GridHead titles={columns} />
           <tbody>
             {listOf(list).map((_, i) => (
               <Row key={i} list={path} index={i} />

@@ -52,6 +52,7 @@ const typeOverSelection = EditorView.domEventHandlers({
 });
 
 const settings = new Compartment();
+const undoing = new Compartment();
 
 // CodeMirror has only line feeds. The text that it hands back has the line ends that it was given.
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n");
@@ -74,7 +75,7 @@ export function SqlEditor({ label, text, dialect = "", findings, checked, onChan
             changed(state.doc.toString());
         }),
         lineNumbers(),
-        history(),
+        undoing.of(history()),
         bracketMatching(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         syntaxHighlighting(colours),
@@ -100,10 +101,13 @@ export function SqlEditor({ label, text, dialect = "", findings, checked, onChan
   useLayoutEffect(() => {
     const editor = view.current;
     if (!editor || editor.state.doc.toString() === withLineFeeds(text)) return;
+    // The history starts anew, since this may be another block's text, into which Ctrl-Z would splice the old one.
     editor.dispatch({
       changes: { from: 0, to: editor.state.doc.length, insert: text },
-      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+      annotations: Transaction.remote.of(true),
+      effects: undoing.reconfigure([]),
     });
+    editor.dispatch({ effects: undoing.reconfigure(history()) });
   }, [text]);
 
   useEffect(() => {

@@ -78,6 +78,24 @@ export function FlagSetting({ path, label }: { path: Path; label: string }) {
   );
 }
 
+/** The head of a grid of settings, whose last column has each row's buttons. */
+export function GridHead({ titles }: { titles: string[] }) {
+  return (
+    <thead>
+      <tr>
+        {titles.map((title) => (
+          <th key={title} scope="col">
+            {title}
+          </th>
+        ))}
+        <th scope="col">
+          <span className="visually-hidden">Actions</span>
+        </th>
+      </tr>
+    </thead>
+  );
+}
+
 /** A name that is taken once it is complete: on Enter, or on leaving the box. One that is refused stays to be mended. */
 export function useName(name: string, rename: (to: string) => Promise<void> | void) {
   const [typed, setTyped] = useState<{ text: string; sent?: boolean; error?: string }>();

@@ -60,14 +60,7 @@ function NewOutputDialog({ pipeline, onClose }: { pipeline: string; onClose: () 
       title="New output"
       onClose={onClose}
       onSubmit={() => create.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Create
-          </Button>
-        </>
-      }
+      confirm={{ label: "Create", busy: create.isPending }}
     >
       <Field label="Name" hint="It is saved in pipelark.yaml." error={create.error?.message}>
         <Input required pattern=".*[^.\s].*" value={typed} onChange={(event) => setTyped(event.target.value)} />

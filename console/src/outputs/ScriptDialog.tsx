@@ -50,10 +50,6 @@ export function ScriptDialog({ output, chosen, onClose }: { output: Output; chos
         Validate SQL
       </Button>
       <span className="grow" />
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" disabled={!complete && !locked} busy={save.isPending}>
-        {gone ? "Add as a new script" : chosen ? "Save" : "Add"}
-      </Button>
     </>
   );
   return (
@@ -64,6 +60,11 @@ export function ScriptDialog({ output, chosen, onClose }: { output: Output; chos
         onClose={close}
         onSubmit={() => save.mutate()}
         actions={actions}
+        confirm={{
+          label: gone ? "Add as a new script" : chosen ? "Save" : "Add",
+          disabled: !complete && !locked,
+          busy: save.isPending,
+        }}
       >
         <ConnectionField
           label="Connection"

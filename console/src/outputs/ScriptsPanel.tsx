@@ -131,14 +131,7 @@ function DeleteDialog({
       title="Delete this SQL script?"
       onClose={onClose}
       onSubmit={() => remove.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="danger" disabled={now < 0} busy={remove.isPending}>
-            Delete
-          </Button>
-        </>
-      }
+      confirm={{ label: "Delete", variant: "danger", disabled: now < 0, busy: remove.isPending }}
     >
       {!script.locked && <SqlView text={script.sql} />}
       {script.file && <p className="muted">Its file, {script.file}, stays.</p>}

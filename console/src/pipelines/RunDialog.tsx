@@ -3,7 +3,7 @@ import { Play } from "lucide-react";
 import { useState, type ChangeEvent } from "react";
 import { api, type Schemas } from "../api/client.ts";
 import { useStartRun } from "../runs/queries.ts";
-import { Button, Dialog, Field, Input, Loaded, Refusal, Select, TextArea } from "../ui/index.ts";
+import { Dialog, Field, Input, Loaded, Refusal, Select, TextArea } from "../ui/index.ts";
 import { argumentsOf, defaultText, isText, problemWith, type Typed } from "./arguments.ts";
 import { pipelineQuery } from "./queries.ts";
 import "./pipelines.css";
@@ -31,14 +31,7 @@ export function RunDialog({ name, onClose }: { name: string; onClose: () => void
       title={`Run ${name}`}
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" icon={Play} busy={start.isPending} disabled={!query.data}>
-            Run
-          </Button>
-        </>
-      }
+      confirm={{ label: "Run", icon: Play, busy: start.isPending, disabled: !query.data }}
     >
       <Refusal error={start.error} />
       <Loaded query={query}>

@@ -2,7 +2,7 @@ import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client.ts";
 import { flatten, type Activity } from "../graph/activities.ts";
-import { Button, Choice, Dialog, Field, Input, Refusal, Select, useAddress } from "../ui/index.ts";
+import { Choice, Dialog, Field, Input, Refusal, Select, useAddress } from "../ui/index.ts";
 import type { Run } from "./attempts.ts";
 import { useStartRun } from "./queries.ts";
 
@@ -32,20 +32,7 @@ export function RerunDialog({ run, activities, onClose }: { run: Run; activities
       title={`Rerun ${run.pipelineName}`}
       onClose={onClose}
       onSubmit={() => rerun.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            icon={RotateCw}
-            busy={rerun.isPending}
-            disabled={way === "activity" && !from}
-          >
-            Rerun
-          </Button>
-        </>
-      }
+      confirm={{ label: "Rerun", icon: RotateCw, busy: rerun.isPending, disabled: way === "activity" && !from }}
     >
       <Refusal error={rerun.error} />
       <p className="muted">A rerun uses today's definitions with this run's parameters.</p>

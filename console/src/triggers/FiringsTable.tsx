@@ -4,17 +4,7 @@ import { Link } from "react-router";
 import { api, call } from "../api/client.ts";
 import { useSession } from "../api/session.ts";
 import { to } from "../shell/addresses.ts";
-import {
-  Button,
-  Dialog,
-  formatTime,
-  IconButton,
-  Notice,
-  Refusal,
-  StatusBadge,
-  Table,
-  type Column,
-} from "../ui/index.ts";
+import { Dialog, formatTime, IconButton, Notice, Refusal, StatusBadge, Table, type Column } from "../ui/index.ts";
 import { spanOf } from "./parts.tsx";
 import { useTriggerChange, type Firing, type Trigger } from "./queries.ts";
 
@@ -82,14 +72,7 @@ function RerunDialog({ name, firing, onClose }: { name: string; firing: Firing; 
       title={`${verbFor(firing)} ${firing.pipelineName}?`}
       onClose={onClose}
       onSubmit={() => rerun.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={rerun.isPending}>
-            {verbFor(firing)}
-          </Button>
-        </>
-      }
+      confirm={{ label: verbFor(firing), busy: rerun.isPending }}
     >
       <Refusal error={rerun.error} />
       {firing.status === "OutcomeUnknown" && (

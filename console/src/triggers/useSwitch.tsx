@@ -32,14 +32,7 @@ function SwitchDialog({ trigger, verb, onClose }: { trigger: Trigger; verb: Verb
       title={`${verb} ${trigger.name}?`}
       onClose={onClose}
       onSubmit={() => change.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            {verb} trigger
-          </Button>
-        </>
-      }
+      confirm={{ label: `${verb} trigger`, busy: change.isPending }}
     >
       <Refusal error={change.error} />
       <p>{consequence(trigger, verb)}</p>

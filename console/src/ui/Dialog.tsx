@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
-import { useId, useLayoutEffect, useRef, type ReactNode } from "react";
-import { IconButton } from "./Button.tsx";
+import { useId, useLayoutEffect, useRef, type ComponentProps, type ReactNode } from "react";
+import { Button, IconButton } from "./Button.tsx";
 import "./Dialog.css";
 
 interface DialogProps {
@@ -8,13 +8,16 @@ interface DialogProps {
   onClose: () => void;
   /** Called by Enter, and by a button of type submit. */
   onSubmit?: () => void;
+  /** The button that submits, which gets Cancel beside it. */
+  confirm?: { label: string } & Pick<ComponentProps<typeof Button>, "variant" | "icon" | "busy" | "disabled">;
+  /** Any other buttons. */
   actions?: ReactNode;
   wide?: boolean;
   children: ReactNode;
 }
 
 /** A modal form that is open for as long as it is rendered. */
-export function Dialog({ title, onClose, onSubmit, actions, wide, children }: DialogProps) {
+export function Dialog({ title, onClose, onSubmit, confirm, actions, wide, children }: DialogProps) {
   const ref = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
@@ -56,8 +59,24 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
           <IconButton icon={X} label="Close" onClick={onClose} />
         </div>
         <div className="dialog-body stack">{children}</div>
-        {actions && <div className="dialog-actions">{actions}</div>}
+        {(confirm ?? actions) && (
+          <div className="dialog-actions">
+            {actions}
+            {confirm && <Confirmation {...confirm} onCancel={onClose} />}
+          </div>
+        )}
       </form>
     </dialog>
+  );
+}
+
+function Confirmation({ label, onCancel, ...button }: NonNullable<DialogProps["confirm"]> & { onCancel: () => void }) {
+  return (
+    <>
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button type="submit" variant="primary" {...button}>
+        {label}
+      </Button>
+    </>
   );
 }

@@ -1,0 +1,1 @@
+import{Wt as e,vt as t,yt as n}from"./index-DInCXHzA.js";var r=e({queryKey:[`pipelines`],queryFn:async()=>(await n(t.GET(`/api/pipelines`))).pipelines,refetchInterval:4e3}),i=r=>e({queryKey:[`pipelines`,r],queryFn:()=>n(t.GET(`/api/pipelines/{name}`,{params:{path:{name:r}}})),refetchInterval:({state:e})=>e.data!==void 0&&4e3});export{r as n,i as t};
