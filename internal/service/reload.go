@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 
+	"github.com/pipelark/pipelark/internal/clock"
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/workspace"
 )
@@ -40,8 +41,10 @@ func (s *Service) publish(w *workspace.Workspace, stale diag.List, fingerprint [
 	s.loaded.Store(&loaded{w, stale, fingerprint})
 }
 
-func (s *Service) reloadIfChanged(context.Context) error {
-	if last := s.loaded.Load(); last.workspace.Fingerprint() != last.fingerprint {
+// reloadIfChanged lets the files settle first, since one that is half written may look like a good edit.
+func (s *Service) reloadIfChanged(ctx context.Context) error {
+	last := s.loaded.Load()
+	if seen := last.workspace.Fingerprint(); seen != last.fingerprint && clock.Sleep(ctx, settleTime) == nil && last.workspace.Fingerprint() == seen && s.loaded.Load() == last {
 		s.Reload()
 	}
 	return nil

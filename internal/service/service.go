@@ -32,6 +32,7 @@ const (
 
 const (
 	reloadInterval = time.Second
+	settleTime     = 200 * time.Millisecond
 	sweepInterval  = 10 * time.Second
 	pruneInterval  = time.Hour
 )
