@@ -9,6 +9,7 @@ package activity
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/pipelark/pipelark/internal/connect"
@@ -105,6 +106,9 @@ type Env struct {
 
 	// Callback is nil unless a service carries the run.
 	Callback Callback
+
+	// Memo, if set, lasts from one preparation of this activity to the next.
+	Memo *atomic.Value
 
 	// SeeSQL, if set, is shown each piece of SQL as it is compiled.
 	SeeSQL func(SQL)

@@ -51,7 +51,7 @@ func (c *Command) Compile(env *Env, db *connect.Database, text jsontree.Node, bl
 	if c.Batch = sqldb.Uncompiled(block.Text); db == nil || text.IsPending() {
 		return
 	}
-	batch, err := db.Compile(block)
+	batch, err := env.compile(db, block)
 	if err != nil {
 		c.Refuse(env, text, err)
 		return

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pipelark/pipelark/internal/diag"
 	"github.com/pipelark/pipelark/internal/expr"
@@ -65,6 +66,9 @@ type Step struct {
 	// Variable is the one that SetVariable or AppendVariable writes, as
 	// declared, or else [ReturnValue].
 	Variable string
+
+	// Memo is all of a step that changes: where its activity keeps what is costly to make again.
+	Memo atomic.Value
 
 	graph     *Graph
 	ancestors *big.Int // bits by Index

@@ -57,7 +57,7 @@ func (e *Engine) prepare(pipeline *plan.Pipeline, step *plan.Step, a *attempt) *
 	definition, err := step.Definition.Eval(a.Expressions)
 	a.unevaluated, _ = errors.AsType[*expr.Error](err)
 
-	a.Name, a.AzureLimits, a.Connections = step.Name, e.azureLimits(), e.Connections
+	a.Name, a.AzureLimits, a.Connections, a.Memo = step.Name, e.azureLimits(), e.Connections, &step.Memo
 	a.Definition = step.Node.With(model.MarkCredentials(definition))
 	a.Settings = a.Definition.Get("typeProperties")
 	if a.input = a.Settings.Value; e.Served {

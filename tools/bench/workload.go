@@ -36,7 +36,10 @@ func (w workload) measure(l *lab, peers []peer) ([]string, error) {
 		own, memory = append(own, s.took), max(memory, s.memory)
 	}
 	took, least := median(own[warmUps:]).Seconds(), median(floor[warmUps:]).Seconds()
-	target, peak := "", fmt.Sprintf("%d MiB", memory>>20)
+	var target, peak string
+	if memory > 0 {
+		peak = fmt.Sprintf("%d MiB", memory>>20)
+	}
 	if w.target > 0 {
 		target = fmt.Sprintf("%.2f%s", w.target, missedIf(took/least > w.target))
 	}
