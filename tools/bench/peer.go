@@ -77,6 +77,7 @@ func airflowRival(body, want string, slow bool) rival {
 				"AIRFLOW_HOME=" + l.dir, "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=" + history, "AIRFLOW__CORE__LOAD_EXAMPLES=false",
 				"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC=sqlite+aiosqlite://", // unused here, and the default needs another driver
 				"AIRFLOW__USAGE_DATA_COLLECTION__ENABLED=false",                 // which some versions have
+				"AIRFLOW__CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL=0",           // or it keeps the DAG of the workload before
 				"AIRFLOW__CORE__HOSTNAME_CALLABLE=socket.gethostname",           // the default asks a name server
 				airflow.program,
 			}, args)...)
