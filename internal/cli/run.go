@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -66,7 +67,7 @@ run before its first activity.`,
 			if err != nil {
 				return err
 			}
-			defer h.Close()
+			defer closeTogether(w, h)
 			return execute(cmd.Context(), w, h, request)
 		},
 	}
@@ -74,6 +75,14 @@ run before its first activity.`,
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the order of work and the SQL, and connect to nothing")
 	cmd.Flags().BoolVar(&scheduled, "scheduled", false, "run an output as its schedule would now, with the scripts of scheduled runs")
 	return cmd
+}
+
+// closeTogether spares a short run from waiting first for the disk and then for its servers.
+func closeTogether(w *workspace.Workspace, h *history) {
+	var closing sync.WaitGroup
+	closing.Go(func() { _ = w.Close() })
+	_ = h.Close() // the run is durable already
+	closing.Wait()
 }
 
 func (o *runOptions) request(path, name string) (w *workspace.Workspace, request run.Request, err error) {
