@@ -99,7 +99,7 @@ func (s shape) toTable() workload {
 		return l.run("sh", "-c", `"$0" -Xq "$1" -c "COPY $2 TO STDOUT (FORMAT binary)" | "$0" -Xq "$1" -c 'COPY copied FROM STDIN (FORMAT binary)'`,
 			filepath.Join(l.server.Bin, "psql"), l.server.URL, s.table())
 	}
-	w.rival = pgloaderRival(fmt.Sprintf(`LOAD DATABASE FROM {url} INTO {url} WITH data only, create no indexes, no foreign keys, reset no sequences
+	w.rival = pgloaderRival(fmt.Sprintf(`LOAD DATABASE FROM {url} INTO {url} WITH prefetch rows = 10000, data only, create no indexes, no foreign keys, reset no sequences
 		INCLUDING ONLY TABLE NAMES MATCHING '%s' IN SCHEMA 'public' ALTER TABLE NAMES MATCHING '%[1]s' IN SCHEMA 'public' RENAME TO 'copied';`, s.table()))
 	return w
 }
@@ -123,7 +123,7 @@ func (s shape) fromFile(what, format string) workload {
 func (s shape) fromCSV() workload {
 	w := s.fromFile("CSV", "DelimitedText")
 	w.rival = pgloaderRival(`LOAD CSV FROM 'floor.csv' INTO {url} TARGET TABLE copied
-		WITH skip header = 1, fields optionally enclosed by '"', fields escaped by double-quote, fields terminated by ',';`)
+		WITH prefetch rows = 10000, skip header = 1, fields optionally enclosed by '"', fields escaped by double-quote, fields terminated by ',';`)
 	return w
 }
 

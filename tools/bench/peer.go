@@ -42,6 +42,7 @@ func (w workload) timeRival(l *lab) time.Duration {
 }
 
 // pgloaderRival runs a command in which {url} is the server's.
+// It should bound the prefetch, with whose default pgloader runs out of heap on a million rows.
 func pgloaderRival(command string) rival {
 	return rival{peer: pgloader, job: func(l *lab) sample {
 		l.write("job.load", strings.ReplaceAll(command, "{url}", l.server.URL))
